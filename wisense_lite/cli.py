@@ -181,7 +181,8 @@ def _codec(path: str | None) -> "LatentCodec | None":
 
 def _reproduce(options: argparse.Namespace) -> None:
     from wisense_lite.display.report import write_report
-    from wisense_lite.experiments.reproduce import DATA, EXPERIMENTS, reproduce
+    from wisense_lite.experiments.catalogue import DATA, EXPERIMENTS
+    from wisense_lite.experiments.reproduce import reproduce
 
     if options.list:
         for name, experiment in EXPERIMENTS.items():

@@ -23,7 +23,7 @@ class Checkpoint:
     seconds: float
     precision: str
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, overwrite: bool = True) -> None:
         tensors = self.encoder.state_dict() | {
             "history": torch.tensor(self.history.to_numpy().copy())
         }
@@ -35,7 +35,7 @@ class Checkpoint:
             "seconds": self.seconds,
             "precision": self.precision,
         }
-        save_weights(path, tensors, about, _FORMAT_VERSION, overwrite=True)
+        save_weights(path, tensors, about, _FORMAT_VERSION, overwrite)
 
     @classmethod
     def load(cls, path: str | Path) -> "Checkpoint":

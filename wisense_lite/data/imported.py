@@ -77,25 +77,29 @@ def read_array(place: Path, name: str) -> np.ndarray:
 
 
 def read_variable(place: Path, name: str, variable: str) -> np.ndarray:
+    with open_file(place, name) as (file, _):
+        return variable_in(file, variable, f"{name} in {place}")
+
+
+def variable_in(file: IO[bytes], variable: str, name: str) -> np.ndarray:
     """From a MAT file, of version 5 or 7.3."""
     import h5py  # both are slow to import
     from scipy.io.matlab import MatReadError, loadmat, matfile_version
 
-    with open_file(place, name) as (file, _):
-        try:
-            if matfile_version(file)[0] < 2:
-                return loadmat(file, variable_names=[variable])[variable]
-            with h5py.File(file) as variables:  # 7.3 is HDF5, with the axes reversed
-                values = variables[variable][()]
-            return (values["real"] + 1j * values["imag"] if values.dtype.names else values).T
-        except (
-            LookupError,
-            MatReadError,
-            OSError,
-            ValueError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
-            raise WisenseError(
-                f"Cannot read {variable} from {name} in {place} ({error!r}). Download it again."
-            ) from error
+    try:
+        if matfile_version(file)[0] < 2:
+            return loadmat(file, variable_names=[variable])[variable]
+        with h5py.File(file) as variables:  # 7.3 is HDF5, with the axes reversed
+            values = variables[variable][()]
+        return (values["real"] + 1j * values["imag"] if values.dtype.names else values).T
+    except (
+        LookupError,
+        MatReadError,
+        OSError,
+        ValueError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise WisenseError(
+            f"Cannot read {variable} from {name} ({error!r}). Download it again."
+        ) from error

@@ -4,7 +4,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, overload
 
-from wisense_lite.data import captures, esp_fi_har, signfi, two_room_har, two_way, ut_har, wi_per81
+from wisense_lite.data import (
+    captures,
+    esp_fi_har,
+    fition,
+    ntu_fi_humanid,
+    signfi,
+    two_room_har,
+    two_way,
+    ut_har,
+    wi_per81,
+)
 from wisense_lite.data.download import download, is_at_hand, manifest
 from wisense_lite.data.imported import stored_path
 from wisense_lite.errors import WisenseError
@@ -28,8 +38,12 @@ DATASETS = {
     "wi-per81": Entry(wi_per81.load, "download", "81 people to identify, on an ESP32"),
     "two-room-har": Entry(two_room_har.load, "download", "11 activities in two rooms; no licence"),
     "two-way": Entry(two_way.load, "download", "one link in both directions; no licence"),
+    "fition": Entry(fition.load, "download", "6 activities, on a Raspberry Pi; no licence"),
     "signfi": Entry(signfi.load, "import", "276 signs, on an Intel 5300", signfi.import_files),
     "ut-har": Entry(ut_har.load, "import", "7 activities, on an Intel 5300", ut_har.import_files),
+    "ntu-fi-humanid": Entry(
+        ntu_fi_humanid.load, "import", "14 people walking", ntu_fi_humanid.import_files
+    ),
 }
 # The only ones that a chapter downloads or draws. The rest appear as recorded numbers.
 OPEN_DATASETS = ("captures", "esp-fi-har", "wi-per81")

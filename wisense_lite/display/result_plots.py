@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from wisense_lite.display.style import BLUE, COLOURS, GREEN, INDIGO, RED, panels
-from wisense_lite.experiments.capc import EXPERIMENTS
+from wisense_lite.experiments.catalogue import EXPERIMENTS
 from wisense_lite.experiments.results import Result
 
 

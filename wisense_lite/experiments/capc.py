@@ -1,13 +1,13 @@
 """One definition for each table and figure of the CAPC paper, then four experiments of our own."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
-from typing import Literal, NamedTuple, get_args
+from typing import get_args
 
 from wisense_lite.capc.augment import AUGMENTATIONS
 from wisense_lite.capc.config import METHODS, Context
 from wisense_lite.capc.diagnostics import layer_costs
+from wisense_lite.experiments.experiment import Experiment
 from wisense_lite.experiments.few_shot import CONTROLS
 from wisense_lite.experiments.plan import UNTRAINED, Plan, Trials
 from wisense_lite.experiments.tempo import INGREDIENTS
@@ -21,6 +21,12 @@ def table_1(plan: Plan) -> Trials:
     for (name, config), measure in product(plan.methods.items(), ("linear", "semi-supervised")):
         yield from plan.trained(name, config, ALL_SHOTS, measure)
     yield from plan.untrained(ALL_SHOTS, "supervised", method="supervised")
+    yield from plan.controls(ALL_SHOTS)
+
+
+def headline(plan: Plan) -> Trials:
+    """Table 1's last row alone, which is what a laptop can afford at the paper's scale."""
+    yield from plan.trained(plan.capc, METHODS[plan.capc], ALL_SHOTS)
     yield from plan.controls(ALL_SHOTS)
 
 
@@ -128,17 +134,9 @@ def beyond(plan: Plan) -> Trials:
         yield from plan.features(name, [6])
 
 
-class Experiment(NamedTuple):
-    title: str
-    trials: Callable[[Plan], Trials]
-    # A table has several seeds, and every split. An ablation has one of each, and fewer steps.
-    # A look examines the table's first encoders. "people" holds each person out in turn.
-    kind: Literal["table", "transfer", "ablation", "look", "people"]
-    by: tuple[str, ...] = ("shots",)  # what a summary's rows differ in, besides the method
-
-
 EXPERIMENTS = {
     "capc-table1": Experiment("few-shot accuracy in a new room", table_1, "table"),
+    "capc-headline": Experiment("CAPC's own row of Table 1", headline, "table"),
     "capc-table2": Experiment("transfer from signs to activities", table_2, "transfer"),
     "capc-table3": Experiment(
         "each augmentation", augmentation_pairs, "ablation", ("augmentation",)

@@ -6,7 +6,7 @@ from scipy import stats
 
 from wisense_lite.experiments.plan import UNTRAINED
 
-_CHANCES = ("person", "seed", "draw")
+_CHANCES = ("person", "seed", "draw", "share")
 
 
 def margin(rows: pd.DataFrame, value: str) -> float:
@@ -15,6 +15,8 @@ def margin(rows: pd.DataFrame, value: str) -> float:
     Runs that share a seed, or a draw, are not independent. So each source of chance adds the
     variance of its own means, which errs a little on the wide side.
     """
+    if rows[value].isna().all():
+        return np.nan
     chances = [name for name in _CHANCES if name in rows and rows[name].nunique() > 1]
     if {"person", "seed"} <= {*chances} and rows.groupby("person")["seed"].nunique().max() == 1:
         chances.remove("seed")  # each person has a seed of their own, so it is counted already
@@ -53,3 +55,15 @@ def summarise(rows: pd.DataFrame, by: list[str], values: list[str]) -> pd.DataFr
         return pd.Series(cells)
 
     return rows.groupby(by, sort=False, dropna=False).apply(one_group, include_groups=False)
+
+
+def summarise_compression(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Each score of a SwinFi table. `over PCA` is the paired lead in decibels, at the same γ."""
+    same = [*by, "share"]
+    rival = rows[rows["method"] == "PCA"].set_index(same)["NMSE (dB)"].rename("PCA")
+    rows = rows.assign(**{"over PCA": rows.join(rival, on=same)["PCA"] - rows["NMSE (dB)"]})
+    scores = [name for name in rows if name.startswith(("NMSE", "moving", "accuracy", "over"))]
+    ratios = rows.groupby(["method", *by], sort=False, dropna=False)["ratio"].mean()
+    summary = summarise(rows, ["method", *by], scores)
+    summary.insert(0, "ratio", ratios.to_numpy())
+    return summary

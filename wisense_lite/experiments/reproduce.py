@@ -1,31 +1,25 @@
 """Running an experiment by its name: the function behind `wisense reproduce`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wisense_lite.errors import WisenseError
-from wisense_lite.evidence import Source
+from wisense_lite.evidence import Source, calculated
 from wisense_lite.experiments import protocols
-from wisense_lite.experiments.capc import EXPERIMENTS
+from wisense_lite.experiments.catalogue import DATA, EXPERIMENTS
+from wisense_lite.experiments.jobs import Job
 from wisense_lite.experiments.plan import Plan
 from wisense_lite.experiments.results import Result
-from wisense_lite.experiments.runner import checkpoint, run
+from wisense_lite.experiments.runner import run
 from wisense_lite.experiments.scales import SCALES, Scale
-from wisense_lite.experiments.trials import Trial
+from wisense_lite.experiments.swinfi_protocols import Recordings
+from wisense_lite.experiments.swinfi_trials import SwinTrial
 
-_OWN_ROOM = ("sim-signs", "signfi", "esp-fi-har", "two-room-har")
-# The datasets that suit each kind of experiment. The first is the default.
-DATA = {
-    "table": _OWN_ROOM,
-    "ablation": _OWN_ROOM,
-    "look": _OWN_ROOM,
-    "transfer": ("sim-activities", "ut-har", "two-room-har"),
-    "people": ("sim-activities", "esp-fi-har", "two-room-har"),
-}
 _CURVE_POINTS = 60
+_UNTRAINED_FIGURES = ("swinfi-table1", "swinfi-eq1", "swinfi-fig3", "swinfi-fig4")
 
 
 def reproduce(
@@ -40,22 +34,36 @@ def reproduce(
     suitable = DATA[EXPERIMENTS[_one_of(EXPERIMENTS, experiment, "experiment")].kind]
     data = _one_of(suitable, data or suitable[0], f"data for {experiment}")
     scale = scale if isinstance(scale, Scale) else SCALES[_one_of(SCALES, scale, "scale")]
+    if experiment in _UNTRAINED_FIGURES:
+        rows = pd.DataFrame(EXPERIMENTS[experiment].trials(plan := Recordings(data, scale)))
+        source = calculated("our SwinFi") if data == "none" else plan.data.source
+        return Result(experiment, data, scale, source, rows, [])
     trials = plan_trials(experiment, data, scale)
-    rows = run(trials, jobs, cluster, announce)
-    trained = list({t.training_key: t for t in trials if t.training.steps}.values())
-    kept = {t.labels["method"]: checkpoint(t) for t in trained if experiment == "capc-fig8"}
+    return gather(experiment, data, scale, trials, run(trials, jobs, cluster, announce))
+
+
+def gather(experiment: str, data: str, scale: Scale, trials: list, rows: pd.DataFrame) -> Result:
+    """The result of trials that have all been run."""
+    trained = list({trial.training_key: trial for trial in trials if trial.steps}.values())
+    kept = {}
+    if experiment == "capc-fig8":
+        kept = {trial.labels["method"]: trial.trained() for trial in trained}
+    elif experiment == "swinfi-table2":
+        own = [trial for trial in trained if trial.labels["method"] == "SwinFi"]
+        kept = {f"SwinFi {trial.labels['γ']}": trial.codec() for trial in own}
     runs = [_describe(trial) for trial in trained]
     return Result(experiment, data, scale, _stamp(trained, scale), rows, runs, kept)
 
 
-def plan_trials(experiment: str, data: str, scale: Scale) -> list[Trial]:
-    kind = EXPERIMENTS[experiment].kind
+def plan_trials(experiment: str, data: str, scale: Scale) -> list[Any]:
+    kind, trials_of = EXPERIMENTS[experiment].kind, EXPERIMENTS[experiment].trials
+    if kind in ("amplitude", "complex"):
+        return list(trials_of(Recordings(data, scale)))
     splits = (protocols.transfer_splits if kind == "transfer" else protocols.splits)(data, scale)
     if kind in ("ablation", "look"):
         splits = splits[:1]
     elif kind == "people":
-        folds = [split for split in splits if split.person is not None]
-        splits = [split for split in folds if split.name == folds[0].name]  # the first room's
+        splits = [split for split in splits if split.person is not None]
 
     def seeds(split: protocols.Split) -> Sequence[int]:
         if split.person is not None and kind != "transfer":  # each is a pre-training of its own
@@ -64,7 +72,7 @@ def plan_trials(experiment: str, data: str, scale: Scale) -> list[Trial]:
 
     steps = scale.ablation_steps if kind == "ablation" else scale.steps
     plans = [Plan(split, scale, seeds(split), steps) for split in splits]
-    return [trial for plan in plans for trial in EXPERIMENTS[experiment].trials(plan)]
+    return [trial for plan in plans for trial in trials_of(plan)]
 
 
 def _one_of(choices: Sequence[str] | dict[str, Any], name: str, what: str) -> str:
@@ -73,21 +81,24 @@ def _one_of(choices: Sequence[str] | dict[str, Any], name: str, what: str) -> st
     return name
 
 
-def _describe(trial: Trial) -> dict[str, Any]:
-    done = checkpoint(trial)
+def _describe(trial: Job) -> dict[str, Any]:
+    done = trial.trained()
     stretch = np.arange(len(done.history)) * _CURVE_POINTS // len(done.history)
     curves = done.history.astype(float).groupby(stretch).mean().round(4).to_dict("list")
     labels = {name: value for name, value in trial.labels.items() if name != "evaluation"}
     cost = {"seconds": done.seconds, "precision": done.precision}
-    return labels | asdict(trial.training) | cost | {"curves": curves}
+    return labels | trial.settings() | cost | {"curves": curves}
 
 
-def _stamp(trained: list[Trial], scale: Scale) -> Source:
-    before, after = trained[0].split.unlabelled.data.source, trained[0].split.test.data.source
-    steps = " or ".join(map(str, sorted({trial.training.steps for trial in trained})))
+def _stamp(trained: list[Any], scale: Scale) -> Source:
+    steps = " or ".join(map(str, sorted({trial.steps for trial in trained})))
+    parts = [f"{scale.name} scale", f"{steps} steps"]
+    if isinstance(first := trained[0], SwinTrial):
+        return first.images.test.data.source.using(", ".join([*parts, "1 seed"]))
+    before, after = first.split.unlabelled.data.source, first.split.test.data.source
     seeds = len({trial.training.seed for trial in trained})
-    parts = [f"{scale.name} scale", f"{steps} steps", f"{seeds} seed{'s' * (seeds > 1)}"]
-    if trained[0].shots:
+    parts.append(f"{seeds} seed{'s' * (seeds > 1)}")
+    if first.shots:
         parts.append(f"{scale.draws} label draw{'s' * (scale.draws > 1)}")
     if before != after:
         parts.append(f"pre-trained on {before.kind} {before.name}")

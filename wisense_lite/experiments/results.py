@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from wisense_lite.capc.checkpoints import Checkpoint
+from wisense_lite.codec.latent import LatentCodec
 from wisense_lite.errors import WisenseError
 from wisense_lite.evidence import Source
-from wisense_lite.experiments.capc import EXPERIMENTS
-from wisense_lite.experiments.intervals import summarise, with_lead
+from wisense_lite.experiments.catalogue import EXPERIMENTS
+from wisense_lite.experiments.intervals import summarise, summarise_compression, with_lead
 from wisense_lite.experiments.plan import UNTRAINED
 from wisense_lite.experiments.scales import Scale
 from wisense_lite.storage import atomically, check_version
@@ -29,7 +30,7 @@ class Result:
     source: Source
     rows: pd.DataFrame  # one for each seed, draw and person
     runs: list[dict[str, Any]]  # each pre-training: its settings, time and learning curve
-    checkpoints: dict[str, Checkpoint] = field(default_factory=dict)
+    checkpoints: dict[str, Any] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Result {self.name}: {len(self.rows)} rows>"
@@ -41,6 +42,10 @@ class Result:
     def summary(self, over: str = UNTRAINED) -> pd.DataFrame:
         """Means with 95% margins. Accuracies come with their paired lead over the method `over`."""
         by = list(EXPERIMENTS[self.experiment].by)
+        if "share" in self.rows:
+            return summarise_compression(self.rows, by)
+        if "method" not in self.rows:
+            return self.rows.set_index(by)
         if "accuracy" not in self.rows:
             return self.rows.drop(columns=["split", "evaluation", "seed"]).pivot_table(
                 index=by, columns="method", sort=False
@@ -54,7 +59,7 @@ class Result:
 
     def save(self, folder: Path) -> Path:
         for method, checkpoint in self.checkpoints.items():
-            checkpoint.save(_checkpoint_path(folder / self.name, method))
+            checkpoint.save(_checkpoint_path(folder / self.name, method), overwrite=True)
         stored = {
             "format_version": _FORMAT_VERSION,
             "experiment": self.experiment,
@@ -78,12 +83,15 @@ class Result:
             check_version(path, stored["format_version"], _FORMAT_VERSION)
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
             raise WisenseError(f"{path} is damaged, or is not one of our results.") from error
+        kind = LatentCodec if stored["experiment"].startswith("swinfi") else Checkpoint
         checkpoints = {
-            method: Checkpoint.load(_checkpoint_path(path.with_suffix(""), method))
+            method: kind.load(_checkpoint_path(path.with_suffix(""), method))
             for method in stored["checkpoints"]
         }
         source = replace(Source(**stored["source"]), recorded=True)
-        about = (stored["experiment"], stored["data"], Scale(**stored["scale"]), source)
+        sizes = stored["scale"].items()
+        scale = Scale(**{k: tuple(size) if isinstance(size, list) else size for k, size in sizes})
+        about = (stored["experiment"], stored["data"], scale, source)
         return cls(*about, pd.DataFrame(**stored["rows"]), stored["runs"], checkpoints)
 
 

@@ -9,18 +9,16 @@ import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 from tqdm.auto import tqdm
 
-from wisense_lite.capc.checkpoints import Checkpoint
 from wisense_lite.errors import WisenseError
 from wisense_lite.experiments.estimate import estimate
-from wisense_lite.experiments.measures import Bench
-from wisense_lite.experiments.trials import Trial, measure, run_path, train, untrained
+from wisense_lite.experiments.jobs import Job, run_path
 from wisense_lite.storage import atomically, check_version
 
 _FORMAT_VERSION = 1
 
 
 def run(
-    trials: Sequence[Trial],
+    trials: Sequence[Job],
     jobs: int = 1,
     cluster: str | None = None,
     announce: Callable[[str], object] = print,
@@ -30,48 +28,41 @@ def run(
     to_train = {
         t.training_key: t
         for t in trials
-        if t.training.steps and not run_path(t.training_key, "safetensors").exists()
+        if t.steps and not run_path(t.training_key, "safetensors").exists()
     }
     with _workers(jobs, cluster):
         announce(estimate(list(to_train.values()), list(to_measure.values())))
-        trainings = (
-            delayed(train)(key, t.training, t.split.unlabelled.load())
-            for key, t in to_train.items()
-        )
-        for key, trained in _as_finished(trainings, len(to_train), "Pre-training runs"):
+        trainings = ((key, trial.to_train()) for key, trial in to_train.items())
+        for key, trained in _as_finished(trainings, len(to_train), "Training runs"):
             trained.save(run_path(key, "safetensors"))
             run_path(key, "snapshot").unlink(missing_ok=True)
-        measurements = (
-            delayed(measure)(key, t.measure, _bench(t)) for key, t in to_measure.items()
-        )
+        measurements = ((key, trial.to_measure()) for key, trial in to_measure.items())
         for key, rows in _as_finished(measurements, len(to_measure), "Evaluations"):
-            with atomically(run_path(key, "json")) as path:
-                stored = {"format_version": _FORMAT_VERSION, "rows": rows.to_dict("list")}
-                path.write_text(json.dumps(stored), "utf-8")
-    return pd.DataFrame(trial.labels | row for trial in trials for row in _stored_rows(trial))
+            store_rows(key, rows)
+    return pd.DataFrame(trial.labels | row for trial in trials for row in _stored_rows(trial.key))
 
 
-def checkpoint(trial: Trial) -> Checkpoint:
-    return Checkpoint.load(run_path(trial.training_key, "safetensors"))
+def store_rows(key: str, rows: pd.DataFrame) -> None:
+    with atomically(run_path(key, "json")) as path:
+        stored = {"format_version": _FORMAT_VERSION, "rows": rows.to_dict("list")}
+        path.write_text(json.dumps(stored), "utf-8")
 
 
-def _bench(trial: Trial) -> Bench:
-    pool, test = (part.load().both_directions() for part in (trial.split.pool, trial.split.test))
-    encoder = checkpoint(trial).encoder if trial.training.steps else untrained(trial.training, pool)
-    return Bench(encoder, pool, test, trial.shots, trial.draws)
-
-
-def _stored_rows(trial: Trial) -> list[dict[str, Any]]:
-    path = run_path(trial.key, "json")
+def _stored_rows(key: str) -> list[dict[str, Any]]:
+    path = run_path(key, "json")
     stored = json.loads(path.read_text("utf-8"))
     check_version(path, stored["format_version"], _FORMAT_VERSION)
     return pd.DataFrame(stored["rows"]).to_dict("records")
 
 
-def _as_finished(jobs: Iterable[Any], count: int, title: str) -> Iterable[Any]:
+def _as_finished(work: Iterable[tuple[str, Callable]], count: int, title: str) -> Iterable[Any]:
     # One job at a time for each worker, since each carries its own copy of the data.
     pool = Parallel(return_as="generator_unordered", pre_dispatch="n_jobs", batch_size=1)
-    return tqdm(pool(jobs), title, count, leave=False, delay=1)
+    return tqdm(pool(delayed(_do)(*job) for job in work), title, count, leave=False, delay=1)
+
+
+def _do(key: str, function: Callable) -> tuple[str, Any]:
+    return key, function()
 
 
 @contextmanager

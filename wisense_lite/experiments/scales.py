@@ -13,10 +13,35 @@ class Scale:
     seeds: int  # of pre-training, for tables; ablations have one
     draws: int  # of labels
     batch_size: int = 128
+    walks: tuple[int, int, int] = (20, 8, 4)  # sim-gait's people, walks by each, and clips in each
+    swinfi_steps: int = 3000
+    swinfi_batch_size: int = 8
 
 
 SCALES = {
-    "quick": Scale("quick", 4, 6, steps=20, ablation_steps=10, seeds=1, draws=1, batch_size=32),
+    "quick": Scale(
+        "quick",
+        signs=4,
+        repetitions=6,
+        steps=20,
+        ablation_steps=10,
+        seeds=1,
+        draws=1,
+        batch_size=32,
+        walks=(3, 8, 1),
+        swinfi_steps=10,
+        swinfi_batch_size=2,
+    ),
     "book": Scale("book", 60, 20, steps=1500, ablation_steps=600, seeds=3, draws=5),
-    "paper": Scale("paper", 276, 118, steps=None, ablation_steps=None, seeds=1, draws=5),
+    "paper": Scale(
+        "paper",
+        signs=276,
+        repetitions=118,
+        steps=None,
+        ablation_steps=None,
+        seeds=1,
+        draws=5,
+        walks=(20, 13, 9),
+        swinfi_steps=20_000,  # the SwinFi paper does not say how long it trained
+    ),
 }

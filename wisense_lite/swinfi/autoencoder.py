@@ -9,6 +9,11 @@ from wisense_lite.swinfi.blocks import SwinBlock, merge, split
 from wisense_lite.swinfi.config import SwinFiConfig
 
 
+def padded(images: Tensor, tile: tuple[int, int]) -> Tensor:
+    rows, columns = (-n % size for n, size in zip(images.shape[2:], tile, strict=True))
+    return F.pad(images, (0, columns, 0, rows)) if rows or columns else images
+
+
 class SwinFi(nn.Module):
     """Images `(batch, channel, subcarrier, time)` to latents `(batch, row, column, C)`, and back.
 
@@ -31,11 +36,7 @@ class SwinFi(nn.Module):
 
     def to_tokens(self, images: Tensor) -> Tensor:
         """Pad to whole tiles, and put channels last."""
-        rows, columns = (
-            -n % size for n, size in zip(images.shape[2:], self.config.tile, strict=True)
-        )
-        padded = F.pad(images, (0, columns, 0, rows)) if rows or columns else images
-        return padded.permute(0, 2, 3, 1)
+        return padded(images, self.config.tile).permute(0, 2, 3, 1)
 
     def encode(self, images: Tensor) -> Tensor:
         return self.encoder(self.to_tokens(images))

@@ -2,7 +2,7 @@
 
 import torch
 from einops import rearrange
-from torch import Tensor
+from torch import Tensor, nn
 
 from wisense_lite.errors import WisenseError
 from wisense_lite.training import seeded
@@ -13,21 +13,37 @@ def time_average(clips: Tensor) -> Tensor:
     return clips.mean(-1, keepdim=True).expand_as(clips)
 
 
+class PCA(nn.Module):
+    """Describes each `block` packets by that many principal components of the training clips."""
+
+    def __init__(self, training: Tensor, block: int, components: int):
+        super().__init__()
+        known, self.block, self.channels = _blocks(training, block), block, training.shape[1]
+        if components > min(known.shape):
+            raise WisenseError(
+                f"{components} components cannot be fitted to {len(known)} blocks of "
+                f"{known.shape[1]} values."
+            )
+        self.mean = nn.Parameter(known.mean(0), requires_grad=False)
+        with seeded(0):
+            rank = min(components + 16, *known.shape)
+            _, _, basis = torch.svd_lowrank(known - self.mean, rank, niter=4)
+        self.basis = nn.Parameter(basis[:, :components], requires_grad=False)
+
+    def encode(self, clips: Tensor) -> Tensor:
+        """Laid out like SwinFi's latent, with a single row."""
+        codes = (_blocks(clips, self.block) - self.mean) @ self.basis
+        return codes.view(len(clips), 1, -1, codes.shape[-1])
+
+    def forward(self, clips: Tensor) -> Tensor:
+        blocks = self.encode(clips) @ self.basis.T + self.mean
+        sizes = {"c": self.channels, "t": self.block}
+        return rearrange(blocks, "r 1 n (c s t) -> r c s (n t)", **sizes)[..., : clips.shape[-1]]
+
+
 def pca(training: Tensor, clips: Tensor, block: int, components: int) -> Tensor:
-    """Rebuild each `block` packets of the clips from that many principal components."""
-    known, wanted = (_blocks(x, block) for x in (training, clips))
-    if components > min(known.shape):
-        raise WisenseError(
-            f"{components} components cannot be fitted to {len(known)} blocks of "
-            f"{known.shape[1]} values."
-        )
-    mean = known.mean(0)
-    with seeded(0):
-        _, _, basis = torch.svd_lowrank(known - mean, min(components + 16, *known.shape), niter=4)
-    basis = basis[:, :components]
-    rebuilt = (wanted - mean) @ basis @ basis.T + mean
-    sizes = {"r": len(clips), "c": clips.shape[1], "t": block}
-    return rearrange(rebuilt, "(r n) (c s t) -> r c s (n t)", **sizes)[..., : clips.shape[-1]]
+    """The clips, rebuilt from their principal components."""
+    return PCA(training, block, components)(clips)
 
 
 def _blocks(clips: Tensor, block: int) -> Tensor:

@@ -1,5 +1,7 @@
 """SwinFi between real CSI and its latent: scaling, and the empty bins (chapter 12)."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -8,13 +10,14 @@ from wisense_lite.errors import WisenseError
 from wisense_lite.signal.subcarriers import fft_size
 from wisense_lite.swinfi.autoencoder import SwinFi
 from wisense_lite.swinfi.config import SwinFiConfig
+from wisense_lite.swinfi.metrics import nmse
 
 
-class Compressor(nn.Module):
-    """Takes and returns occupied subcarriers only, so empty bins never count towards a score.
+class OnGrid(nn.Module):
+    """A model that sees the full FFT grid, as in the paper.
 
-    The network sees the full FFT grid, as in the paper, with each empty bin a copy of its nearest
-    occupied one. It is centred and scaled with statistics of the training clips.
+    Each empty bin is a copy of its nearest occupied one. The grid is centred and scaled with
+    statistics of the training clips.
     """
 
     mean: Tensor
@@ -22,12 +25,9 @@ class Compressor(nn.Module):
     rows: Tensor
     nearest: Tensor
 
-    def __init__(
-        self, training: Tensor, subcarriers: np.ndarray, config: SwinFiConfig, dtype: torch.dtype
-    ):
+    def __init__(self, training: Tensor, subcarriers: np.ndarray, dtype: torch.dtype):
         super().__init__()
         self.dtype = dtype  # inside the network; weights, inputs and outputs are float32
-        self.network = SwinFi(training.shape[1], config)
         bins = fft_size(subcarriers)
         self.register_buffer("mean", training.mean((0, 3))[..., None])
         variances = torch.stack([(clip - self.mean).square().mean() for clip in training])
@@ -43,6 +43,31 @@ class Compressor(nn.Module):
             )
         return (clips - self.mean).div_(self.scale).to(dtype).index_select(2, self.nearest)
 
+    def losses(self, clips: Tensor, labels: Tensor) -> dict[str, Tensor]:
+        raise NotImplementedError
+
+    def _precision(self) -> torch.autocast:
+        return torch.autocast(self.mean.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
+
+
+class Compressor(OnGrid):
+    """Takes and returns occupied subcarriers only, so empty bins never count towards a score.
+
+    `config` is SwinFi's settings, or a rival network with the same `encode` and `decode`.
+    """
+
+    def __init__(
+        self,
+        training: Tensor,
+        subcarriers: np.ndarray,
+        config: SwinFiConfig | nn.Module,
+        dtype: torch.dtype,
+    ):
+        super().__init__(training, subcarriers, dtype)
+        self.network: Any = (
+            SwinFi(training.shape[1], config) if isinstance(config, SwinFiConfig) else config
+        )
+
     def encode(self, clips: Tensor) -> Tensor:
         with self._precision():
             return self.network.encode(self.to_grid(clips, self.dtype)).float()
@@ -55,5 +80,5 @@ class Compressor(nn.Module):
     def forward(self, clips: Tensor) -> Tensor:
         return self.decode(self.encode(clips), clips.shape[-1])
 
-    def _precision(self) -> torch.autocast:
-        return torch.autocast(self.mean.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
+    def losses(self, clips: Tensor, labels: Tensor) -> dict[str, Tensor]:
+        return {"loss": nmse(clips, self(clips))}

@@ -9,10 +9,14 @@ from wisense_lite.swinfi.compressor import Compressor
 from wisense_lite.training import apply_frozen
 
 
-def pooled_latents(model: Compressor, clips: Tensor) -> Tensor:
+def over_time(latents: Tensor) -> Tensor:
     """Each latent feature's mean and deviation over time: a walk can begin at any moment."""
-    latents = apply_frozen(model, clips, method=model.encode)
-    return torch.cat([latents.mean(2), latents.std(2, correction=0)], dim=-1)
+    deviation = (latents.var(2, correction=0) + 1e-12).sqrt()
+    return torch.cat([latents.mean(2), deviation], dim=-1).flatten(1)
+
+
+def pooled_latents(model: Compressor, clips: Tensor) -> Tensor:
+    return apply_frozen(model, clips, method=lambda batch: over_time(model.encode(batch)))
 
 
 def without_static(model: Compressor, clips: Tensor) -> Tensor:

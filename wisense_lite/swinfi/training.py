@@ -1,19 +1,22 @@
 """Training SwinFi to minimise NMSE (chapter 12)."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
 
 from wisense_lite.errors import WisenseError
 from wisense_lite.evidence import Source
+from wisense_lite.replay import replayed
 from wisense_lite.signal.containers import Dataset
-from wisense_lite.swinfi.compressor import Compressor
+from wisense_lite.snapshots import Snapshots
+from wisense_lite.swinfi.compressor import Compressor, OnGrid
 from wisense_lite.swinfi.config import SwinFiConfig
 from wisense_lite.swinfi.initialise import start_from_pca
-from wisense_lite.swinfi.metrics import nmse
 from wisense_lite.training import batches, best_device, describe_run, fast_dtype, optimise, seeded
 
 QUICK_STEPS = 100
@@ -49,29 +52,47 @@ def train_swinfi(
             'steps, batch_size and crop must be at least 1, and start "pca" or "random"; '
             f"got {steps}, {batch_size}, {crop} and {start!r}."
         )
-    device = best_device()
-    dtype = dtype or fast_dtype(device)
+    dtype = dtype or fast_dtype(best_device())
     clips = torch.as_tensor(data.amplitude, dtype=torch.float32)
-    crop = min(crop, clips.shape[-1])
     with seeded(seed):
-        model = Compressor(clips, data.subcarriers, config, dtype).to(device)
-        clips = clips.to(device)
+        model = Compressor(clips, data.subcarriers, config, dtype).to(best_device())
         if start == "pca":
-            # Some eight million values fix the directions well enough, however large the dataset.
-            sample = clips[torch.randperm(len(clips))[: 1 + 2**23 // clips[0].numel()]]
-            start_from_pca(model.network, model.to_grid(sample))
-        indices = batches(len(clips), batch_size, device)
-
-        def next_losses() -> dict[str, Tensor]:
-            first = int(torch.randint(clips.shape[-1] - crop + 1, ()))
-            batch = clips[next(indices), ..., first : first + crop]
-            return {"loss": nmse(batch, model(batch))}
-
-        history = optimise(
-            next_losses,
-            torch.optim.Adam(model.parameters(), rate, betas=(0.9, 0.95), fused=True),
-            steps,
-            warmup=steps // 10,
-            title="Training SwinFi",
-        )
+            give_head_start(model, clips)
+        history = fit(model, clips, data.labels, steps, batch_size, crop, rate)
     return Trained(model.eval(), history, data.source.using(describe_run(steps, QUICK_STEPS)))
+
+
+def give_head_start(model: Compressor, clips: Tensor) -> None:
+    # Some eight million values fix the directions well enough, however large the dataset.
+    sample = clips[torch.randperm(len(clips))[: 1 + 2**23 // clips[0].numel()]]
+    start_from_pca(model.network, model.to_grid(sample.to(model.mean.device)))
+
+
+def fit(
+    model: OnGrid,
+    clips: Tensor,
+    labels: np.ndarray,
+    steps: int,
+    batch_size: int,
+    crop: int,
+    rate: float,
+    snapshot: Path | None = None,
+) -> pd.DataFrame:
+    """The loop that trains SwinFi and each of its rivals, on the model's own `losses`."""
+    device, crop = model.mean.device, min(crop, clips.shape[-1])
+    clips, targets = clips.to(device), torch.tensor(labels, device=device)
+    indices, losses_of = batches(len(clips), batch_size, device), replayed(model.losses, model)
+
+    def next_losses() -> dict[str, Tensor]:
+        first, rows = int(torch.randint(clips.shape[-1] - crop + 1, ())), next(indices)
+        return losses_of(clips[rows, ..., first : first + crop], targets[rows])
+
+    epoch = max(len(clips) // batch_size, 1)
+    return optimise(
+        next_losses,
+        torch.optim.Adam(model.parameters(), rate, betas=(0.9, 0.95), fused=True),
+        steps,
+        warmup=steps // 10,
+        title="Training",
+        snapshots=Snapshots(snapshot, model, epoch) if snapshot else None,
+    )

@@ -40,7 +40,8 @@ class CaptureError(WisenseError):
 def read_capture(path: str | Path, transmitter: str | None = None) -> Capture:
     """Read an Intel 5300, Atheros, Nexmon or ESP32 capture, recognised from its content.
 
-    A Nexmon or ESP32 file may hold several transmitters; name one by its MAC address.
+    A Nexmon or ESP32 file may hold several transmitters; name one by its MAC address, or take the
+    "commonest".
     """
     if not (path := Path(path).expanduser()).is_file():
         cause = "it is a folder" if path.is_dir() else "there is no such file"

@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from wisense_lite.errors import WisenseError
 
 ByteOrder = Literal["<", ">"]
+COMMONEST = "commonest"  # in place of a transmitter's address
 _BLOCK = 2048  # packets
 _NO_PACKETS = "it holds no complete packet with CSI. Check that packets were being sent"
 
@@ -57,6 +58,8 @@ def usual(valid: np.ndarray, *layout: np.ndarray) -> np.ndarray:
 def from_transmitter(addresses: Sequence[bytes], wanted: str | None) -> np.ndarray:
     """Which records to keep. Each transmitter has its own channel, so they are never mixed."""
     counts = Counter({address.hex(":"): count for address, count in Counter(addresses).items()})
+    if wanted == COMMONEST:
+        wanted = max(counts, key=counts.__getitem__, default=None)
     if wanted is None and len(counts) <= 1:
         return np.ones(len(addresses), dtype=bool)
     if wanted is None or wanted.lower() not in counts:
