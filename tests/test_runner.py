@@ -17,10 +17,10 @@ from wisense_lite.capc.checkpoints import Checkpoint
 from wisense_lite.cli import main
 from wisense_lite.display.report import write_report
 from wisense_lite.display.stamp import RECORDED, stamp_text
-from wisense_lite.experiments import protocols, scales, tempo
-from wisense_lite.experiments.capc import EXPERIMENTS
+from wisense_lite.experiments import capc, protocols, scales, tempo
+from wisense_lite.experiments.catalogue import EXPERIMENTS
 from wisense_lite.experiments.reproduce import reproduce
-from wisense_lite.experiments.results import Result, late_fall
+from wisense_lite.experiments.results import Result, is_falling
 from wisense_lite.experiments.scales import Scale
 
 TINY = Scale("tiny", 2, 5, steps=2, ablation_steps=1, seeds=1, draws=1, batch_size=4)
@@ -48,7 +48,7 @@ def narrow_data(one_cache, monkeypatch):
     monkeypatch.setattr(tempo, "MENU", tempo.MENU[:1])
 
 
-@pytest.mark.parametrize("experiment", EXPERIMENTS)
+@pytest.mark.parametrize("experiment", capc.EXPERIMENTS)
 def test_each_experiment_runs_beside_a_control_and_is_reported(experiment, narrow_data, tmp_path):
     result = reproduce(experiment, scale=replace(TINY, repetitions=7))
     methods = set(result.rows["method"])
@@ -76,7 +76,7 @@ def test_the_command_prints_an_estimate_and_does_nothing_twice(
     for _ in range(2):
         main(["reproduce", "capc-sharing", "--out", str(tmp_path / "out")])
         outputs.append(capsys.readouterr().out.splitlines())
-    assert outputs[0][0].startswith("2 pre-training runs and 5 evaluations to do: roughly")
+    assert outputs[0][0].startswith("2 training runs and 5 evaluations to do: roughly")
     assert outputs[1] == ["Every run is already stored.", *outputs[0][1:]]
     main(["reproduce", "--list"])
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(EXPERIMENTS)
@@ -118,9 +118,12 @@ def test_a_dask_cluster_does_the_runs(empty_cache, tmp_path, monkeypatch):
     assert shared_out.rows.drop(columns="accuracy").equals(here.rows.drop(columns="accuracy"))
 
 
-def test_late_fall_tells_a_plateau_from_a_slope():
-    assert late_fall({"curves": {"loss": [9] + [1] * 59}}) == 0
-    assert late_fall({"curves": {"loss": list(range(60, 0, -1))}}) == pytest.approx(1 / 3, abs=0.04)
+def test_a_plateau_is_told_from_a_slope():
+    assert not is_falling({"curves": {"loss": [9] + [1] * 59}})
+    assert is_falling({"curves": {"loss": list(range(60, 0, -1))}})
+    for decibels, falling in ((1, False), (2, True)):  # a third of it comes late
+        curve = [-30 - decibels * step / 60 for step in range(60)]
+        assert is_falling({"ratio": 64, "curves": {"loss": curve}}) == falling
 
 
 @pytest.mark.parametrize("load", [Result.load, Checkpoint.load])

@@ -181,14 +181,15 @@ def _codec(path: str | None) -> "LatentCodec | None":
 
 def _reproduce(options: argparse.Namespace) -> None:
     from wisense_lite.display.report import write_report
-    from wisense_lite.experiments.catalogue import DATA, EXPERIMENTS
+    from wisense_lite.experiments.catalogue import EXPERIMENTS, data_for
     from wisense_lite.experiments.reproduce import reproduce
+    from wisense_lite.experiments.results import own_results
 
     if options.list:
         for name, experiment in EXPERIMENTS.items():
-            print(f"{name:15}{experiment.title:42}{' '.join(DATA[experiment.kind])}")
+            print(f"{name:15}{experiment.title:42}{' '.join(data_for(name))}")
         return
-    folder = options.out or cache_folder() / "results"
+    folder = options.out or own_results()
     folder.mkdir(parents=True, exist_ok=True)  # a bad folder should fail now, not in some hours
     settings = (options.data, options.scale, options.jobs, options.cluster)
     result = reproduce(options.id, *settings, announce=partial(print, flush=True))

@@ -1,5 +1,7 @@
 """`fition`: 4 people × 6 activities, recorded by a Raspberry Pi on an 80 MHz channel."""
 
+import re
+
 import numpy as np
 
 from wisense_lite.data.download import download, manifest
@@ -29,7 +31,7 @@ def load() -> Dataset:
     activities, users, _ = zip(*(file.path.split("/")[3].split("_") for file in files), strict=True)
     groups = {
         "person": np.array([int(user.removeprefix("user")) for user in users]),
-        "trial": np.array([int(path.stem.split("_")[-1]) for path in paths]),
+        "trial": np.array([int(re.sub(r".*_rm\d|\D", "", path.stem) or 0) for path in paths]),
     }
     labels = np.array([list(_CLASSES).index(activity) for activity in activities])
     csi = np.stack([read_capture(path, COMMONEST).csi[..., :_PACKETS] for path in paths])

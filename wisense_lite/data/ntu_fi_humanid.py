@@ -15,7 +15,7 @@ from wisense_lite.evidence import Source
 from wisense_lite.signal.containers import Dataset
 from wisense_lite.signal.subcarriers import OCCUPIED
 
-SOURCE = Source("measured", "ntu-fi-humanid", "Wang et al. (2022), as released with SenseFi")
+SOURCE = Source("measured", "ntu-fi-humanid", "released with SenseFi, by Yang et al. (2023)")
 _PARTS = {"test_amp": "train", "train_amp": "test"}  # SenseFi trains on the larger folder
 _SHAPE = (342, 2000)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
+from IPython.display import display
 from matplotlib.figure import Figure
 
 from wisense_lite.display.stamp import Sources, image_tag, publish, render, show
@@ -46,9 +47,13 @@ def live(
 
 def explore(draw: Callable[..., Figure], source: Sources, **ranges: Any) -> None:
     """Controls that redraw for any value, given a kernel. `ranges` are as for `interact`."""
-    from ipywidgets import interact  # slow to import, and most chapters do without
+    from ipywidgets import interactive  # slow to import
 
     def redraw(**values: Any) -> None:
         show(draw(**values), source)
 
-    interact(redraw, **ranges)
+    controls = interactive(redraw, **ranges)
+    for control in controls.children[:-1]:  # the last child is the picture
+        control.style.description_width = "initial"
+        control.continuous_update = False  # drawing is too slow to follow a moving slider
+    display(controls)

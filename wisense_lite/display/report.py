@@ -17,7 +17,10 @@ def write_report(result: Result, folder: Path) -> str:
     figure.supxlabel(stamp_text(result.source), fontsize=7, wrap=True)
     with atomically(saved.with_suffix(".png")) as path:
         render(figure).save(path)
-    lines = [summary.to_string(float_format="%.4g", na_rep="-"), stamp_text(result.source)]
+    lines = [
+        summary.to_string(float_format="%.4g", na_rep="-", max_rows=400, min_rows=20),
+        stamp_text(result.source),
+    ]
     if falling := result.still_falling():
         lines.append(f"Inconclusive, as the loss had not levelled off: {', '.join(falling)}.")
     return "\n".join([*lines, f"Saved as {saved}, with a .csv and a .png beside it."])

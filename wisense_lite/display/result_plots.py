@@ -8,13 +8,18 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from wisense_lite.display import swinfi_plots
 from wisense_lite.display.style import BLUE, COLOURS, GREEN, INDIGO, RED, panels
 from wisense_lite.experiments.catalogue import EXPERIMENTS
+from wisense_lite.experiments.few_shot import CONTROLS
+from wisense_lite.experiments.plan import UNTRAINED
 from wisense_lite.experiments.results import Result
 
 
 def plot_result(result: Result) -> Figure:
     """The paper's kind of picture for this experiment. Bars are 95% intervals."""
+    if result.experiment in swinfi_plots.PLOTS:
+        return swinfi_plots.PLOTS[result.experiment](result)
     special = {"rank": _spectra, "class": _maps, "quantity": _contents, "partner": _pairs}
     return special.get(EXPERIMENTS[result.experiment].by[-1], _accuracies)(result)
 
@@ -39,8 +44,8 @@ def _accuracies(result: Result) -> Figure:
     groups = summary[trained].groupby(["split", "evaluation"], sort=False)
     fig, axes = panels(rows=len(groups), height=2.9 * len(groups), squeeze=False)
     for ax, ((split, evaluation), rows) in zip(axes.flat, groups, strict=True):
-        _lines(ax, pd.concat([rows, summary[~trained & (summary["split"] == split)]]), x)
-        ax.set(title=f"{split}: {evaluation}", xlabel=x, ylabel="accuracy (%)")
+        plot_lines(ax, pd.concat([rows, summary[~trained & (summary["split"] == split)]]), x)
+        ax.set(title=f"{split}: {evaluation}")
     if "FLOPs" in summary:
         costs = summary.dropna(subset="FLOPs").drop_duplicates(x)
         ticks = [f"{row[x]:.0f}\n{row['FLOPs'] / 1e6:.1f}" for _, row in costs.iterrows()]
@@ -50,16 +55,21 @@ def _accuracies(result: Result) -> Figure:
     return fig
 
 
-def _lines(ax: Axes, summary: pd.DataFrame, x: str) -> None:
+def plot_lines(ax: Axes, summary: pd.DataFrame, x: str, legend: bool = True) -> None:
+    """Each method's accuracy against the column `x`. Controls are dashed."""
     spare, markers = cycle([RED, GREEN, INDIGO]), cycle("osD^vP*X<>")
     for method, rows in summary.groupby("method", sort=False):
         style = {"color": COLOURS.get(method) or next(spare), "label": method, "linewidth": 1.3}
+        if method in (UNTRAINED, *CONTROLS):
+            style["linestyle"] = "--"
         if rows[x].isna().all():  # a control, which the setting does not affect
-            ax.axhline(rows["accuracy"].mean(), linestyle="--", **style)
+            ax.axhline(rows["accuracy"].mean(), **style)
         else:
             errors = rows["accuracy ±"].fillna(0)
             ax.errorbar(rows[x], rows["accuracy"], errors, marker=next(markers), ms=4, **style)
-    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    ax.set(xlabel=x, ylabel="accuracy (%)")
+    if legend:
+        ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 def _dots(summary: pd.DataFrame) -> Figure:

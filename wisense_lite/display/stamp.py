@@ -91,9 +91,13 @@ def _details(source: Source) -> str:
     return " · ".join(filter(None, [source.name, source.credit, source.method, when]))
 
 
+def badge(source: Source) -> str:
+    style = f"background:{_BADGES[source.kind]};color:#fff;border-radius:3px;padding:1px 6px"
+    return f"<b style='{style}'>{source.kind}</b>"
+
+
 def _stamp(source: Source) -> str:
-    badge = f"background:{_BADGES[source.kind]};color:#fff;border-radius:3px;padding:1px 6px"
     return (
-        f"<div style='font-size:.75em;margin-top:.3em'><b style='{badge}'>{source.kind}</b> "
+        f"<div style='font-size:.75em;margin-top:.3em'>{badge(source)} "
         f"<span style='opacity:.8'>{escape(_details(source))}</span></div>"
     )

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PINK, SKY, GREY, BLACK = "#CC79A7", "#56B4E9", "#808080", "#222222"
-INDIGO, WINE = "#332288", "#882255"  # two more, from Paul Tol's palette
+INDIGO, WINE, OLIVE, TEAL = "#332288", "#882255", "#999933", "#44AA99"  # from Paul Tol's palette
 
 COLOURS = {
     "CAPC": BLUE,
@@ -17,15 +17,17 @@ COLOURS = {
     "CPC": GREEN,
     "Barlow Twins": INDIGO,
     "AutoFi": WINE,
-    "Tempo": RED,
+    "Tempo": OLIVE,
     "CAPC, fine-tuned": SKY,
     "supervised": BLACK,
     "untrained encoder": ORANGE,
     "raw amplitude": PINK,
     "time average": GREY,
-    "motion spectrum": GREEN,
+    "motion spectrum": TEAL,
     "SwinFi": RED,
     "PCA": GREEN,
+    "CsiNet": INDIGO,
+    "EfficientFi": SKY,
     "transform": BLUE,
     "SZ3": ORANGE,
     "zfp": GREY,

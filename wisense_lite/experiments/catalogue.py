@@ -1,5 +1,6 @@
 """Every experiment of both papers, and the data that suits each."""
 
+from wisense_lite.errors import one_of
 from wisense_lite.experiments import capc, swinfi
 from wisense_lite.experiments.experiment import Kind
 
@@ -7,7 +8,7 @@ EXPERIMENTS = capc.EXPERIMENTS | swinfi.EXPERIMENTS
 
 _OWN_ROOM = ("sim-signs", "signfi", "esp-fi-har", "two-room-har")
 # The first of each kind is the default.
-DATA: dict[Kind, tuple[str, ...]] = {
+_DATA: dict[Kind, tuple[str, ...]] = {
     "table": _OWN_ROOM,
     "ablation": _OWN_ROOM,
     "look": _OWN_ROOM,
@@ -17,3 +18,7 @@ DATA: dict[Kind, tuple[str, ...]] = {
     "complex": ("sim-gait", "wi-per81"),
     "formula": ("none",),
 }
+
+
+def data_for(experiment: str) -> tuple[str, ...]:
+    return _DATA[EXPERIMENTS[one_of(EXPERIMENTS, experiment, "experiment")].kind]

@@ -6,7 +6,7 @@ from scipy import stats
 
 from wisense_lite.experiments.plan import UNTRAINED
 
-_CHANCES = ("person", "seed", "draw", "share")
+CHANCES = ("person", "seed", "draw", "share")
 
 
 def margin(rows: pd.DataFrame, value: str) -> float:
@@ -17,7 +17,7 @@ def margin(rows: pd.DataFrame, value: str) -> float:
     """
     if rows[value].isna().all():
         return np.nan
-    chances = [name for name in _CHANCES if name in rows and rows[name].nunique() > 1]
+    chances = [name for name in CHANCES if name in rows and rows[name].nunique() > 1]
     if {"person", "seed"} <= {*chances} and rows.groupby("person")["seed"].nunique().max() == 1:
         chances.remove("seed")  # each person has a seed of their own, so it is counted already
     if not chances:

@@ -32,6 +32,18 @@ CAPC_TABLE_1_LINEAR = _by_shots(
     },
 )
 
+CAPC_TABLE_1_SEMI_SUPERVISED = _by_shots(
+    [2, 4, 6, 8, 10, 12],
+    {
+        "SimCLR": [51.27, 75.18, 89.13, 93.57, 94.84, 96.38],
+        "CPC": [46.01, 67.03, 78.62, 87.59, 91.03, 94.47],
+        "Barlow Twins": [46.74, 68.93, 78.71, 89.40, 94.02, 95.29],
+        "AutoFi": [46.56, 72.19, 86.50, 92.93, 96.11, 96.47],
+        "CAPC*": [49.73, 72.83, 87.5, 93.12, 95.83, 97.74],
+        "CAPC": [57.52, 82.52, 92.57, 96.47, 97.19, 97.92],
+    },
+)
+
 # Accuracy on UT-HAR.
 CAPC_TABLE_2 = _by_shots(
     [10, 20],
@@ -82,13 +94,37 @@ SWINFI_TABLE_1 = {
     },
 }
 
+
+def _by_ratio(ratios: list, nmse: list | None, accuracy: list | None) -> pd.DataFrame:
+    scores = {"NMSE (dB)": nmse, "accuracy (%)": accuracy}
+    return pd.DataFrame(scores, pd.Index(ratios, name="γ"), dtype=float)
+
+
+_RATIOS = list(SWINFI_TABLE_1[4])
 # SwinFi's own rows, on amplitude.
-SWINFI_TABLE_2 = pd.DataFrame(
-    {
-        "NMSE (dB)": [-37.74, -37.56, -35.81, -31.47, -29.19],
-        "accuracy (%)": [95.3, 93.8, 92.2, 90.4, 87.3],
-    },
-    index=pd.Index([64, 128, 256, 512, 1024], name="γ"),
+SWINFI_TABLE_2 = _by_ratio(
+    _RATIOS, [-37.74, -37.56, -35.81, -31.47, -29.19], [95.3, 93.8, 92.2, 90.4, 87.3]
+)
+SWINFI_TABLE_2_RIVALS = {
+    "CsiNet": _by_ratio([4, 16, 32, 64], [-29.18, -26.18, -20.40, -18.07], None),
+    "EfficientFi": _by_ratio(
+        [66.8, 148.4, 334.0, 763.4, 1781.3],
+        [-35.18, -34.23, -30.19, -29.18, -27.70],
+        [84.5, 81.6, 82.7, 82.1, 83.3],
+    ),
+}
+SWINFI_TABLE_2_IDENTIFIERS = pd.Series({"SimpleViTFi": 96.7, "WiWho": 67.3, "AutoID": 77.6})
+SWINFI_TABLE_3 = {
+    "amplitude": SWINFI_TABLE_2,
+    "phase": _by_ratio(
+        _RATIOS, [-15.16, -15.73, -16.85, -16.14, -13.87], [93.3, 80.2, 91.4, 84.4, 89.4]
+    ),
+    "mixed": _by_ratio(
+        _RATIOS, [-30.13, -27.08, -25.24, -25.13, -22.93], [97.8, 93.8, 98.3, 93.4, 89.6]
+    ),
+}
+SWINFI_TABLE_4 = _by_ratio(
+    [64, 72, 256, 288], [-37.74, -32.63, -35.81, -27.79], [95.3, 90.8, 92.2, 89.2]
 )
 
 # The square rows of Table IV, by printed γ. The paper gives no width or depths; these fit its γ.

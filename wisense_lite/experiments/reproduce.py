@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wisense_lite.errors import WisenseError
+from wisense_lite.errors import one_of
 from wisense_lite.evidence import Source, calculated
 from wisense_lite.experiments import protocols
-from wisense_lite.experiments.catalogue import DATA, EXPERIMENTS
+from wisense_lite.experiments.catalogue import EXPERIMENTS, data_for
 from wisense_lite.experiments.jobs import Job
 from wisense_lite.experiments.plan import Plan
 from wisense_lite.experiments.results import Result
@@ -31,9 +31,9 @@ def reproduce(
     announce: Callable[[str], object] = print,
 ) -> Result:
     """Run whatever part of an experiment is not yet stored, and return all of it."""
-    suitable = DATA[EXPERIMENTS[_one_of(EXPERIMENTS, experiment, "experiment")].kind]
-    data = _one_of(suitable, data or suitable[0], f"data for {experiment}")
-    scale = scale if isinstance(scale, Scale) else SCALES[_one_of(SCALES, scale, "scale")]
+    suitable = data_for(experiment)
+    data = one_of(suitable, data or suitable[0], f"data for {experiment}")
+    scale = scale if isinstance(scale, Scale) else SCALES[one_of(SCALES, scale, "scale")]
     if experiment in _UNTRAINED_FIGURES:
         rows = pd.DataFrame(EXPERIMENTS[experiment].trials(plan := Recordings(data, scale)))
         source = calculated("our SwinFi") if data == "none" else plan.data.source
@@ -73,12 +73,6 @@ def plan_trials(experiment: str, data: str, scale: Scale) -> list[Any]:
     steps = scale.ablation_steps if kind == "ablation" else scale.steps
     plans = [Plan(split, scale, seeds(split), steps) for split in splits]
     return [trial for plan in plans for trial in trials_of(plan)]
-
-
-def _one_of(choices: Sequence[str] | dict[str, Any], name: str, what: str) -> str:
-    if name not in choices:
-        raise WisenseError(f"{name!r} is not a choice of {what}. Choose from {', '.join(choices)}.")
-    return name
 
 
 def _describe(trial: Job) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 import json
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +12,10 @@ import pandas as pd
 
 from wisense_lite.capc.checkpoints import Checkpoint
 from wisense_lite.codec.latent import LatentCodec
+from wisense_lite.data.download import cache_folder
 from wisense_lite.errors import WisenseError
 from wisense_lite.evidence import Source
-from wisense_lite.experiments.catalogue import EXPERIMENTS
+from wisense_lite.experiments.catalogue import EXPERIMENTS, data_for
 from wisense_lite.experiments.intervals import summarise, summarise_compression, with_lead
 from wisense_lite.experiments.plan import UNTRAINED
 from wisense_lite.experiments.scales import Scale
@@ -54,8 +57,8 @@ class Result:
         return summarise(with_lead(self.rows, over), groups, ["accuracy", "lead"])
 
     def still_falling(self) -> list[str]:
-        """Methods with a run whose loss made over 5% of its whole fall in the last third."""
-        return list(dict.fromkeys(run["method"] for run in self.runs if late_fall(run) > 0.05))
+        """Methods with a run that had not levelled off."""
+        return list(dict.fromkeys(run["method"] for run in self.runs if is_falling(run)))
 
     def save(self, folder: Path) -> Path:
         for method, checkpoint in self.checkpoints.items():
@@ -89,28 +92,54 @@ class Result:
             for method in stored["checkpoints"]
         }
         source = replace(Source(**stored["source"]), recorded=True)
-        sizes = stored["scale"].items()
-        scale = Scale(**{k: tuple(size) if isinstance(size, list) else size for k, size in sizes})
+        scale = Scale(**stored["scale"])
+        scale = replace(scale, walks=tuple(scale.walks))  # JSON has only lists
         about = (stored["experiment"], stored["data"], scale, source)
         return cls(*about, pd.DataFrame(**stored["rows"]), stored["runs"], checkpoints)
 
 
-def recorded(experiment: str, data: str = "sim-signs") -> Result:
-    """A result at `book` scale that comes with the package."""
-    if not (path := RECORDED / f"{experiment}.{data}.book.json").is_file():
+def recorded(experiment: str, data: str | None = None, scale: str = "book") -> Result:
+    """A result that comes with the package. By default, on the experiment's simulated data."""
+    data = data or data_for(experiment)[0]
+    if not (path := RECORDED / f"{experiment}.{data}.{scale}.json").is_file():
         raise WisenseError(
             f"{experiment} on {data} has not been recorded. To run it: "
-            f"wisense reproduce {experiment} --data {data} --scale book"
+            f"wisense reproduce {experiment} --data {data} --scale {scale}"
         )
     return Result.load(path)
 
 
-def late_fall(run: dict[str, Any]) -> float:
-    """The share of a run's fall in loss that came in its last third."""
-    curve = np.array(run["curves"]["loss"])
+def own_results() -> Path:
+    """Where `wisense reproduce` saves by default."""
+    return cache_folder() / "results"
+
+
+@cache
+def _opened(path: Path, _changed: float) -> Result:
+    return Result.load(path)
+
+
+def available(experiment: str) -> list[Result]:
+    """The package's results and the reader's own, which replace any of the same name.
+
+    `quick` ones are left out, since they are no evidence.
+    """
+    paths = {
+        path.name: path
+        for folder in (RECORDED, own_results())
+        for data, scale in product(data_for(experiment), ("book", "paper"))
+        if (path := folder / f"{experiment}.{data}.{scale}.json").is_file()
+    }
+    return [_opened(path, path.stat().st_mtime) for path in paths.values()]
+
+
+def is_falling(run: dict[str, Any]) -> bool:
+    """Whether the last third gained over 5% of the loss's whole fall, or half a decibel of NMSE."""
+    curve = np.array(run["curves"].get("NMSE", run["curves"]["loss"]))
     sixths = [part.mean() for part in np.array_split(curve, min(len(curve), 6))]
-    fall = curve[0] - sixths[-1]
-    return float((sixths[len(sixths) // 2] - sixths[-1]) / fall) if fall > 0 else 0.0
+    late, whole = sixths[len(sixths) // 2] - sixths[-1], curve[0] - sixths[-1]
+    # A compressor with a PCA start has hardly any fall to take a share of.
+    return bool(late > 0.5 if run.get("ratio") else late > 0.05 * whole > 0)
 
 
 def _checkpoint_path(stem: Path, method: str) -> Path:

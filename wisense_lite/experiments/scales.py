@@ -13,7 +13,7 @@ class Scale:
     seeds: int  # of pre-training, for tables; ablations have one
     draws: int  # of labels
     batch_size: int = 128
-    walks: tuple[int, int, int] = (20, 8, 4)  # sim-gait's people, walks by each, and clips in each
+    walks: tuple[int, ...] = (20, 8, 4)  # sim-gait's people, walks by each, and clips in each
     swinfi_steps: int = 3000
     swinfi_batch_size: int = 8
 

@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from wisense_lite.data.registry import load_dataset
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.protocols import Selection
 from wisense_lite.experiments.scales import Scale
+from wisense_lite.signal.amplitude import remove_gain
 from wisense_lite.signal.containers import Dataset
 from wisense_lite.signal.subcarriers import fft_size
 from wisense_lite.swinfi.config import SwinFiConfig
@@ -42,13 +44,17 @@ class Recordings:
         groups = self.data.groups
         if self.name == "sim-gait":  # three walks in eight
             return groups["walk"] >= round(self.scale.walks[1] * 5 / 8)
-        if "trial" in groups:  # each person's last three trials in ten
-            return groups["trial"] > (7 if self.name == "esp-fi-har" else 22)
+        if "trial" in groups:  # each person's last three trials in ten, of each activity
+            trials = pd.Series(groups["trial"]).groupby([groups["person"], self.data.labels])
+            return trials.rank(pct=True).to_numpy() > 0.7
         return groups["session"] == "B" if "session" in groups else groups["part"] == "test"
 
     @cached_property
     def amplitude(self) -> Images:
-        return self._split("amplitude", as_images(self.data))
+        images = as_images(self.data)
+        if self.name in ("wi-per81", "fition"):  # raw readings, in which the gain jumps about
+            images = images.map(remove_gain)
+        return self._split("amplitude", images)
 
     @cached_property
     def phase(self) -> Images:
@@ -56,7 +62,7 @@ class Recordings:
 
     @cached_property
     def mixed(self) -> Images:
-        """Amplitudes are scaled to unit power, or the card's units would weigh them against phase."""
+        """Amplitudes get unit power, or the card's units would weigh them against phase."""
         amplitude, phase = self.amplitude.train.data, self.phase.train.data
         level = np.sqrt(np.square(amplitude.csi[~self.in_test]).mean())
         return self._split("mixed", amplitude.map(lambda csi: np.hstack([csi / level, phase.csi])))

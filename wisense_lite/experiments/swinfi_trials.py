@@ -103,7 +103,8 @@ def _score(
     if method in _IDENTIFIERS:
         return scorer.table({"accuracy": _IDENTIFIERS[method](known, scorer.train.labels, unseen)})
     if method == "PCA":  # blocks as long as a tile, and as many numbers as the tiles of a block
-        assert (config := contender.config)
+        config = contender.config
+        assert config
         rows = -(-fft_size(train.subcarriers) // config.tile[0])
         return scorer.compressor(PCA(known.to(best_device()), config.tile[1], rows * config.dim))
     model = _restored(contender, learned, scorer.train)

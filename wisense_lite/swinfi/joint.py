@@ -26,7 +26,7 @@ class Joint(Compressor):
             with self._precision():
                 latents, distance = self.network.encode_and_distance(self.to_grid(clips))
         else:
-            latents, distance = self.encode(clips), 0.0
+            latents, distance = self.encode(clips), clips.new_zeros(())
         error = nmse(clips, self.decode(latents, clips.shape[-1]))
         confusion = F.cross_entropy(self.classify(over_time(latents)), labels)
         return {"loss": error + confusion + distance, "NMSE": error, "cross-entropy": confusion}

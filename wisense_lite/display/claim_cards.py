@@ -1,0 +1,71 @@
+"""Each claim beside its evidence (chapter 14)."""
+
+from collections.abc import Sequence
+from html import escape
+
+import numpy as np
+import pandas as pd
+
+from wisense_lite.display.stamp import badge, publish
+from wisense_lite.display.style import BLUE, GREY, RED
+from wisense_lite.experiments.claims.kinds import Claim, Fact, Lead
+from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, NEEDS_DATA, findings
+from wisense_lite.experiments.printed import capc_paper, swinfi_paper
+
+VERDICT_COLOURS = {HOLDS: BLUE, FAILS: RED}  # the other two are grey
+_CELL = "style='text-align:left;white-space:normal;padding:.15em .9em .15em 0'"
+
+
+def show_claims(claims: Sequence[Claim]) -> None:
+    """A card for each claim, and under them the stamp of every result that they draw on."""
+    found = [findings(claim) for claim in claims]
+    paper = capc_paper if claims[0].experiment.startswith("capc") else swinfi_paper
+    sources = dict.fromkeys(source for table in found for source in table["source"])
+    cards = "".join(map(_card, claims, found))
+    text = "\n".join(
+        f"{claim.words}: {row.data}, {row.verdict}"
+        for claim, table in zip(claims, found, strict=True)
+        for row in table.itertuples()
+    )
+    publish(cards, [paper("as cited on each card"), *sources], "", text)
+
+
+def _card(claim: Claim, found: pd.DataFrame) -> str:
+    rows = "".join(_row(claim, row) for _, row in found.iterrows())
+    evidence = f"<table style='margin:.3em 0;width:auto;table-layout:auto'>{rows}</table>"
+    if not rows:
+        evidence = f"<div>{_marked(NEEDS_DATA) if claim.test is None else 'Not yet run.'}</div>"
+    meaning = f"Ours: {claim.test.meaning}. " if isinstance(claim.test, Fact) else ""
+    return (
+        "<div class='claim' style='border-top:1px solid #8886;padding:.5em 0;break-inside:avoid'>"
+        f"<b>{escape(claim.words)}</b> <span style='opacity:.8'>({claim.where})</span>"
+        f"<div style='font-size:.9em'>{escape(_in_the_paper(claim))}{evidence}{escape(meaning)}"
+        f"Chapter {claim.chapter}. "
+        f"<code>wisense reproduce {claim.experiment} --scale book</code></div></div>"
+    )
+
+
+def _in_the_paper(claim: Claim) -> str:
+    said = "" if claim.printed is None else f"Printed: {claim.printed:g}. "
+    if claim.arithmetic is None:
+        return f"{said}No table to check it against."
+    outcome = {True: " That follows.", False: " That does not follow.", None: ""}[claim.follows]
+    how, value = claim.arithmetic
+    return f"{said}The paper's own numbers give {round(value, 2):g} ({how}).{outcome}"
+
+
+def _row(claim: Claim, row: pd.Series) -> str:
+    sign = "+" if isinstance(claim.test, Lead) else ""
+    spread = "" if np.isnan(row["margin"]) else f"&nbsp;±&nbsp;{row['margin']:.1f}"
+    cells = (
+        f"{badge(row['source'])} {escape(row['source'].name)}",
+        f"{row['value']:{sign}z.1f}{spread}",
+        _marked(row["verdict"]) + " (still learning)" * row["still falling"],
+    )
+    return (
+        "<tr style='background:none'>" + "".join(f"<td {_CELL}>{c}</td>" for c in cells) + "</tr>"
+    )
+
+
+def _marked(verdict: str) -> str:
+    return f"<span style='color:{VERDICT_COLOURS.get(verdict, GREY)}'>●</span> {verdict}"
