@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV := .venv/bin/python
 READY := .venv/installed
 
-.PHONY: book test bench data pairs record clean
+.PHONY: book course test test-colab bench data pairs record clean
 
 book: $(READY)
 	$(VENV) book/tools build
+
+course: book
+	$(VENV) book/tools course
 
 test: $(READY)
 	$(VENV) -m ruff check .
@@ -13,6 +16,10 @@ test: $(READY)
 	$(VENV) -m mypy
 	OMP_NUM_THREADS=1 $(VENV) -m pytest -q --numprocesses=2 --dist=loadfile
 	$(VENV) book/tools test
+	$(VENV) -m pytest -q --numprocesses=2 --dist=loadfile tests/site
+
+test-colab: .venv/colab/installed
+	.venv/colab/bin/python tests/colab/run.py
 
 bench: $(READY) .venv/rivals/installed
 	$(VENV) tests/benchmarks/everyday.py
@@ -34,6 +41,11 @@ clean:
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(VENV) -m pip install --quiet -r requirements.txt
+	touch $@
+
+.venv/colab/installed: tests/colab/requirements.txt
+	$(PYTHON) -m venv .venv/colab
+	.venv/colab/bin/python -m pip install --quiet -r $<
 	touch $@
 
 .venv/rivals/installed: tests/benchmarks/requirements.txt

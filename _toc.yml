@@ -23,7 +23,13 @@ parts:
       - file: book/13_floats_to_bytes
   - caption: Your turn
     chapters:
+      - file: book/14_checking_the_papers
       - file: book/15_your_own_captures
+  - caption: At the back
+    chapters:
+      - file: book/teaching
+      - file: book/glossary
+      - file: book/bibliography
   - caption: Reference
     chapters:
       - file: book/reference/datasets
@@ -33,6 +39,8 @@ parts:
       - file: book/reference/simulator
       - file: book/reference/choices
       - file: book/reference/experiments
+      - file: book/reference/api
       - file: book/reference/commands
       - file: book/reference/performance
+      - file: book/reference/publishing
       - file: book/reference/writing

@@ -107,8 +107,8 @@ live(
 # and that is a real obstacle: unlike a photograph, CSI has to be labelled while it is recorded.
 #
 # Sliders like this one flip through pictures drawn in advance, so they work on the web page too.
-# When you run a chapter yourself, `explore` gives you controls that redraw on demand. It takes any
-# drawing function in the book.
+# When you run a chapter yourself, `explore` gives you controls that redraw for any setting.
+# Every chapter has some, folded away on the web page.
 
 # %% tags=["needs-kernel"]
 explore(draw_activity, data.source, name=list(data.classes))
@@ -179,16 +179,20 @@ show(
 # | learn without labels | 1–3, [4](04_reciprocity.ipynb), [5](05_encoder.ipynb), [6](06_losses.ipynb), [7](07_pretraining.ipynb), [8](08_few_shot.ipynb), [9](09_what_matters.ipynb), [10](10_transfer.ipynb) |
 # | compress with a Transformer | 1–3, [11](11_swin_attention.ipynb), [12](12_compression.ipynb), [13](13_floats_to_bytes.ipynb) |
 # | work with your own captures | 1–3, 8, [15](15_your_own_captures.ipynb) |
-# | check the papers | 7–10, 12, and [the choices we had to make](reference/choices.md) |
+# | check the papers | [14](14_checking_the_papers.ipynb), then the chapters that it points to |
+# | teach a class | the [instructor's guide](teaching.md) |
+#
+# Whenever a word slips your mind, try the [glossary](glossary.md).
 #
 # ## Running a chapter
 #
 # Each chapter is a notebook that runs by itself, from top to bottom, on two ordinary cores. If
 # there is a GPU, training will use it.
 #
-# - **In Colab:** download the notebook with the button at the top of its page, and open it with
-#   *File → Upload notebook*. The set-up cell asks for the git address of your copy of the book, and
-#   installs the book's package, `wisense_lite`, from there.
+# - **In Colab:** press *Open in Colab*, under the chapter's title. The first cell installs the
+#   book's package, `wisense_lite`. If your copy of the book has no such button, download the
+#   notebook from the top of its page and upload it to Colab, and that cell will ask for the book's
+#   git address.
 # - **On your own computer:** run `pip install . jupyterlab` in the book's folder, then
 #   `jupyter lab book`.
 #

@@ -25,7 +25,7 @@ if importlib.util.find_spec("wisense_lite") is None:  # as in a fresh Colab sess
 # %%
 import numpy as np
 
-from wisense_lite.display import check, live, panels, show, show_source, simulated
+from wisense_lite.display import check, explore, live, panels, show, show_source, simulated
 from wisense_lite.display.plots import plot_room, plot_spectrogram
 from wisense_lite.signal.amplitude import to_db
 from wisense_lite.signal.spectra import delay_profile
@@ -118,6 +118,9 @@ def draw_echo(detour):
 
 caption = "A direct path and one echo. The grey band is as much as a 20 MHz channel would see."
 live(draw_echo, "Detour (m)", [1, 2, 3, 5, 7, 10, 15, 20, 30], simulated("two paths"), caption, 4)
+
+# %% tags=["needs-kernel"]
+explore(draw_echo, simulated("two paths"), detour=(0.5, 60.0, 0.5))
 
 # %% [markdown]
 # The dips are called **fading**. A detour of $\Delta d$ puts one every $c / \Delta d$ hertz: every

@@ -30,7 +30,7 @@ import pandas as pd
 import seaborn as sns
 
 from wisense_lite import load_dataset
-from wisense_lite.display import check, live, panels, show, show_source, simulated
+from wisense_lite.display import check, explore, live, panels, show, show_source, simulated
 from wisense_lite.display.plots import plot_change, plot_csi
 from wisense_lite.signal.amplitude import hampel, lit_subcarriers, remove_gain, remove_static, to_db
 from wisense_lite.signal.phase import remove_line, unwrap
@@ -136,8 +136,8 @@ FAULTS = ["carrier_offset", "sampling_offset", "detection_delay", "phase_ambigui
 choices = {"none": [], **{name.replace("_", " "): [name] for name in FAULTS}, "all four": FAULTS}
 
 
-def draw_fault(choice):
-    phase = unwrap(TYPICAL.only(*choices[choice]).measure(still, NARROW))
+def draw_faults(**switches):
+    phase = unwrap(TYPICAL.only(*filter(switches.get, switches)).measure(still, NARROW))
     fig, (left, right) = panels(2, sharey=True)
     left.plot(NARROW.subcarriers, phase[0], linewidth=0.7)
     right.plot(NARROW.subcarriers, remove_line(phase, NARROW.subcarriers)[0], linewidth=0.7)
@@ -146,8 +146,15 @@ def draw_fault(choice):
     return fig
 
 
+def draw_fault(choice):
+    return draw_faults(**dict.fromkeys(choices[choice], True))
+
+
 caption = "Forty packets through an unchanging channel, one curve each."
 live(draw_fault, "Fault", list(choices), simulated("empty office"), caption, start=3)
+
+# %% tags=["needs-kernel"]
+explore(draw_faults, simulated("empty office"), **dict.fromkeys(FAULTS, False))
 
 # %% [markdown]
 # Every one of these faults adds a *straight line* to a packet's phase: a slope, an offset, or both.

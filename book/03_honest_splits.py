@@ -26,6 +26,7 @@ if importlib.util.find_spec("wisense_lite") is None:  # as in a fresh Colab sess
 
 # %%
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from wisense_lite import load_dataset
-from wisense_lite.display import COLOURS, check, live, panels, show, simulated
+from wisense_lite.display import COLOURS, check, explore, live, panels, show, simulated
 from wisense_lite.signal.amplitude import remove_gain, to_db
 from wisense_lite.signal.spectra import motion_spectrum
 from wisense_lite.simulate.datasets import NARROW, ROOMS
@@ -126,16 +127,17 @@ show(shuffled.rename("accuracy (%)"), data.source, "Windows shuffled at random."
 # The cure is to keep all the windows of a recording together. Move the slider to see what each
 # way of splitting reports, as the windows overlap more.
 
+
 # %%
-hops, scores = [60, 30, 15, 6], {}
-for hop in hops:
+@cache
+def scores_at(hop):
     windows, recording = cut(amplitude, length=60, hop=hop)
     features = spectrum(windows)
     ways = {"windows shuffled": np.arange(len(windows)), "recordings kept whole": recording}
     table = {
         n: {w: score(features, y[recording], g) for w, g in ways.items()} for n, y in labels.items()
     }
-    scores[hop] = pd.DataFrame(table)
+    return pd.DataFrame(table)
 
 
 # %%
@@ -145,7 +147,7 @@ def draw_overlap(hop):
     in_test = np.random.default_rng(3).permutation(len(starts)) % 4 == 0
     left.barh(range(len(starts)), 60, left=starts, color=np.where(in_test, "C1", "lightgrey"))
     left.set(title="test windows, in orange", xlabel="packet", xlim=(0, 250), yticks=[])
-    scores[hop].T.plot.bar(
+    scores_at(hop).T.plot.bar(
         ax=right, rot=0, color=["C1", "C0"], ylim=(0, 100), ylabel="accuracy (%)"
     )
     right.axhline(100 / 7, color="black", linestyle=":")
@@ -153,7 +155,10 @@ def draw_overlap(hop):
 
 
 caption = "One recording's windows after a shuffle, and the scores. The dotted line is chance."
-live(draw_overlap, "Hop", hops, data.source, caption, start=3)
+live(draw_overlap, "Hop", [60, 30, 15, 6], data.source, caption, start=3)
+
+# %% tags=["needs-kernel"]
+explore(draw_overlap, data.source, hop=(4, 60))
 
 # %% [markdown]
 # The blue bars hardly move. That is the truth about this classifier: eight times as many windows

@@ -37,6 +37,7 @@ from wisense_lite.display import (
     calculated,
     check,
     diagrams,
+    explore,
     live,
     panels,
     show,
@@ -125,8 +126,8 @@ def both_ways(faults):
     return [np.abs(electronics.measure(air, NARROW, way, rng)) for way in ("downlink", "uplink")]
 
 
-def draw_directions(choice):
-    down, up = (to_db(amplitude[0]) for amplitude in both_ways(choices[choice]))
+def draw_directions(**switches):
+    down, up = (to_db(amplitude[0]) for amplitude in both_ways([*filter(switches.get, switches)]))
     fig, axes = panels(3, height=2.4, sharey=True)
     plot_csi(axes[0], down, NARROW.rate, "downlink", vmin=down.min(), vmax=down.max())
     plot_csi(axes[1], up, NARROW.rate, "uplink", vmin=down.min(), vmax=down.max())
@@ -134,7 +135,14 @@ def draw_directions(choice):
     return fig
 
 
-live(draw_directions, "Fault", list(choices), one_sign, "One sign, seen from both ends.", start=1)
+def draw_fault(choice):
+    return draw_directions(**dict.fromkeys(choices[choice], True))
+
+
+live(draw_fault, "Fault", list(choices), one_sign, "One sign, seen from both ends.", start=1)
+
+# %% tags=["needs-kernel"]
+explore(draw_directions, one_sign, **dict.fromkeys(FAULTS, False))
 
 # %% [markdown]
 # Each fault has its own shape. Ripple depends on frequency but not time, so it makes horizontal

@@ -34,7 +34,16 @@ from wisense_lite.capc.diagnostics import layer_costs
 from wisense_lite.capc.encoder import Encoder
 from wisense_lite.capc.evaluation import embed
 from wisense_lite.capc.windows import MinMax, segment
-from wisense_lite.display import calculated, check, diagrams, live, panels, show, show_source
+from wisense_lite.display import (
+    calculated,
+    check,
+    diagrams,
+    explore,
+    live,
+    panels,
+    show,
+    show_source,
+)
 from wisense_lite.display.plots import plot_change, plot_csi
 
 _ = torch.manual_seed(0)
@@ -83,6 +92,9 @@ def draw_windows(length):
 caption = "One link of one sign, and the window outlined in red."
 live(draw_windows, "Packets in a window", [2, 5, 10, 20, 50, 100], data.source, caption, start=2)
 
+# %% tags=["needs-kernel"]
+explore(draw_windows, data.source, length=(1, 100))
+
 # %% [markdown]
 # Two packets are a snapshot, with no movement in them. A hundred hold half the sign, and leave a
 # sequence too short to predict. The paper uses ten: here a tenth of a second, or about one stripe
@@ -127,7 +139,8 @@ caption = "Blue boxes have weights. Each kernel is one unit. A PReLU follows the
 show(diagrams.encoder(), calculated("RSCNet encoder"), caption)
 
 # %% [markdown]
-# After the stem, the signal takes three routes. The long *chain* at the top gathers context from
+# The first unit is called the *stem*.
+# After it, the signal takes three routes. The long *chain* at the top gathers context from
 # far away. The *side* unit keeps local detail. The *shortcut* carries the stem's output through
 # untouched, so the others need only learn a correction to it. At the end, one linear layer turns
 # the 900 values into an embedding of 128. The code reads like the diagram:

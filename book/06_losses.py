@@ -40,6 +40,7 @@ from wisense_lite.display import (
     calculated,
     check,
     diagrams,
+    explore,
     live,
     panels,
     show,
@@ -143,8 +144,9 @@ show(fig, small_run, "Two kinds of collapse, and the loss that resists both.")
 #
 # Barlow Twins knows nothing about time. For that, CAPC adds **contrastive predictive coding**.
 #
-# A small recurrent network, a GRU, reads the embeddings $z_1, \dots, z_t$ one by one and sums them
-# up in a **context** $c_t$. From the context, a matrix $W_k$ predicts the embedding $k$ windows
+# A **GRU** (gated recurrent unit) is a small network that reads a sequence one step at a time, and
+# keeps a running summary. Ours reads the embeddings $z_1, \dots, z_t$, and its summary is called
+# the **context** $c_t$. From the context, a matrix $W_k$ predicts the embedding $k$ windows
 # ahead. Scoring the prediction by its distance from the truth would invite collapse again: make
 # every embedding zero, and prediction is easy. So we hold a line-up. The true future stands among
 # the futures of all the other recordings in the batch, and the prediction has to pick it out.
@@ -185,6 +187,9 @@ def draw_line_up(truth):
 shares = np.linspace(0, 1, 11).round(1)
 caption = "Each row is one line-up. The right answers lie on the diagonal."
 live(draw_line_up, "Share of truth", shares, simulated("random vectors"), caption, start=3)
+
+# %% tags=["needs-kernel"]
+explore(draw_line_up, simulated("random vectors"), truth=(0.0, 1.0, 0.01))
 
 # %% [markdown]
 # Blind guessing among $N$ candidates scores $\log N$. So does a collapsed encoder, since all its

@@ -40,7 +40,7 @@ from wisense_lite.capc.lars import LARS
 from wisense_lite.capc.model import CAPC
 from wisense_lite.capc.pretraining import pretrain
 from wisense_lite.capc.windows import MinMax, segment
-from wisense_lite.display import COLOURS, check, live, panels, show, show_source
+from wisense_lite.display import COLOURS, check, explore, live, panels, show, show_source
 from wisense_lite.display.result_plots import plot_result
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.results import recorded
@@ -156,12 +156,12 @@ show(cost, lab.source, "A rough forecast for this machine, from four steps of ea
 runs = recorded("capc-fig8")
 
 
-def draw_curves(method):
+def draw_curves(method, smoothing=50):
     history = runs.checkpoints[method].history.drop(columns="loss")
     fig, axes = panels(history.shape[1], height=2.5, squeeze=False)
     for ax, (name, curve) in zip(axes[0], history.items(), strict=True):
         ax.plot(curve, color="lightgrey")
-        ax.plot(curve.rolling(50, center=True).mean(), color=COLOURS[method])
+        ax.plot(curve.rolling(smoothing, center=True).mean(), color=COLOURS[method])
         ax.set(title=name, xlabel="step", ylabel="loss")
         if name == "InfoNCE":
             ax.axhline(np.log(128), color="black", linestyle=":")
@@ -170,6 +170,9 @@ def draw_curves(method):
 
 caption = "Each method's losses, smoothed in colour. The dotted line is blind guessing."
 live(draw_curves, "Method", list(METHODS), runs.source, caption, start=5)
+
+# %% tags=["needs-kernel"]
+explore(draw_curves, runs.source, method=list(METHODS), smoothing=(1, 300))
 
 # %% [markdown]
 # Every loss falls, and levels off. You cannot compare their heights, since each is a different

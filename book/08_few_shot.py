@@ -36,6 +36,7 @@ from wisense_lite.display import (
     calculated,
     check,
     diagrams,
+    explore,
     live,
     panels,
     show,
@@ -138,7 +139,9 @@ show(fig, source, "Linear evaluation at home. Bars are one standard deviation ov
 
 # %%
 def draw_pairs(shots):
-    at_shots = results[results["shots"] == shots].pivot(index="method", columns="draw")["accuracy"]
+    known = results[results["shots"] == shots]
+    rows = known if len(known) else few_shot(pretrained, pool, test, [shots])[0]
+    at_shots = rows.pivot(index="method", columns="draw")["accuracy"]
     at_shots = at_shots.loc[results["method"].unique()]
     fig, ax = panels(height=2.6)
     ax.plot(at_shots.to_numpy(), color="lightgrey", zorder=0)
@@ -150,6 +153,9 @@ def draw_pairs(shots):
 
 
 live(draw_pairs, "Shots", [2, 4, 6, 8], source, "A grey line joins the scores from one draw.", 2)
+
+# %% tags=["needs-kernel"]
+explore(draw_pairs, source, shots=(1, 12))
 
 # %% [markdown]
 # A lucky draw tends to lift every method. We can cancel that shared luck by subtracting *within*

@@ -35,7 +35,7 @@ from wisense_lite import load_dataset
 from wisense_lite.capc.encoder import Encoder
 from wisense_lite.capc.evaluation import embed
 from wisense_lite.capc.windows import MinMax
-from wisense_lite.display import COLOURS, check, live, panels, show, show_source
+from wisense_lite.display import COLOURS, check, explore, live, panels, show, show_source
 from wisense_lite.display.plots import plot_change
 from wisense_lite.display.result_plots import plot_scores
 from wisense_lite.experiments import printed
@@ -134,10 +134,12 @@ show_source(tempo.band_power)
 activities = load_dataset("sim-activities", repetitions=1)
 
 
-def draw_bands(activity):
+def draw_bands(activity, first_person=0):
     two = remove_gain(activities.amplitude[activities.labels == activities.classes.index(activity)])
     fig, axes = panels(2, rows=2, height=3.7, sharey="row")
-    for (top, bottom), amplitude, person in zip(axes.T, two, ("one", "another"), strict=False):
+    for (top, bottom), amplitude, person in zip(
+        axes.T, two[first_person:], ("one", "another"), strict=False
+    ):
         plot_change(top, remove_static(amplitude[0]), activities.rate, f"{person} person")
         bands = np.log10(tempo.band_power(amplitude))
         bottom.imshow(bands, origin="lower", cmap="magma", vmin=-2, vmax=0.5)
@@ -147,6 +149,9 @@ def draw_bands(activity):
 
 caption = "The moving part, and below it the power in each band. Brighter is stronger."
 live(draw_bands, "Activity", activities.classes, activities.source, caption, start=1)
+
+# %% tags=["needs-kernel"]
+explore(draw_bands, activities.source, activity=list(activities.classes), first_person=(0, 4))
 
 # %% [markdown]
 # The stripes of two people do not line up, and their bands look alike. We turn the bands, and the

@@ -37,7 +37,7 @@ from wisense_lite.capc.evaluation import pooled, untrained_like
 from wisense_lite.capc.pretraining import pretrain
 from wisense_lite.capc.windows import MinMax
 from wisense_lite.data.splits import draw_shots
-from wisense_lite.display import check, live, panels, show, show_source
+from wisense_lite.display import check, explore, live, panels, show, show_source
 from wisense_lite.display.plots import plot_confusion, plot_few_shot, plot_spectrogram
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import few_shot, spectrum_features
@@ -74,17 +74,23 @@ show(f"{len(pool)} recordings to draw labels from, and {len(test)} to test on.",
 rate = activities.rate or 100.0  # UT-HAR's files give no rate; with it, read the axes as relative
 
 
-def draw_activity(name):
+def draw_activity(name, link=0, subcarrier=15):
     pair = pool.amplitude[pool.labels == activities.classes.index(name)][[0, -1]]
     fig, axes = panels(2, rows=2, height=3.6, sharex=True, sharey="row")
     for (top, bottom), amplitude, colour in zip(axes.T, remove_gain(pair), "01", strict=True):
-        top.plot(np.arange(250) / rate, remove_static(amplitude)[0, 15], color=f"C{colour}")
+        top.plot(
+            np.arange(250) / rate, remove_static(amplitude)[link, subcarrier], color=f"C{colour}"
+        )
         plot_spectrogram(bottom, amplitude, rate)
     axes[0, 0].set(ylabel="amplitude", ylim=(-0.6, 0.6))
     return fig
 
 
 live(draw_activity, "Activity", activities.classes, activities.source, "Two recordings of it.", 1)
+
+# %% tags=["needs-kernel"]
+names = list(activities.classes)
+explore(draw_activity, activities.source, name=names, link=(0, 2), subcarrier=(0, 29))
 
 # %% [markdown]
 # Flip through a few, and compare left with right. The traces have little in common: a peak in one

@@ -33,7 +33,16 @@ import pandas as pd
 import torch
 
 from wisense_lite import load_dataset
-from wisense_lite.display import calculated, check, diagrams, live, panels, show, show_source
+from wisense_lite.display import (
+    calculated,
+    check,
+    diagrams,
+    explore,
+    live,
+    panels,
+    show,
+    show_source,
+)
 from wisense_lite.display.plots import plot_change
 from wisense_lite.experiments import printed
 from wisense_lite.signal.amplitude import remove_gain, remove_static
@@ -132,9 +141,9 @@ show(fig, calculated("equation 1"), f"At 256 packets, windows are {saving:.0f} t
 
 
 # %%
-def draw_partition(choice):
-    size, shifted = layouts[choice]
-    regions = Windows.over((8, 48), size, shifted).regions().unique(return_inverse=True)[1]
+def draw_partition(height=1, width=16, shifted=False):
+    windows = Windows.over((8, 48), (height, width), shifted)
+    regions = windows.regions().unique(return_inverse=True)[1]
     fig, ax = panels(height=1.9)
     ax.pcolormesh((regions * 7) % 20, cmap="tab20", edgecolor="white", linewidth=0.3)
     ax.set(xlabel="time (tokens)", ylabel="band", aspect="equal", xticks=range(0, 49, 8))
@@ -142,12 +151,21 @@ def draw_partition(choice):
 
 
 layouts = {
-    f"{size[0]}×{size[1]}{', shifted' * shifted}": (size, shifted)
+    f"{size[0]}×{size[1]}{', shifted' * shifted}": (*size, shifted)
     for size in ((1, 16), (4, 4))
     for shifted in (False, True)
 }
 caption = "Part of the grid. Tokens in one block of colour attend to each other."
-live(draw_partition, "Windows", list(layouts), calculated("SwinFi"), caption)
+live(
+    lambda name: draw_partition(*layouts[name]),
+    "Windows",
+    list(layouts),
+    calculated("SwinFi"),
+    caption,
+)
+
+# %% tags=["needs-kernel"]
+explore(draw_partition, calculated("SwinFi"), height=(1, 8), width=(1, 48), shifted=False)
 
 # %% [markdown]
 # Shifting leaves a half-sized window at each end, which is awkward for a computer that likes equal

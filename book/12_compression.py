@@ -32,7 +32,7 @@ import pandas as pd
 import torch
 
 from wisense_lite import load_dataset
-from wisense_lite.display import COLOURS, check, live, panels, show, show_source
+from wisense_lite.display import COLOURS, check, explore, live, panels, show, show_source
 from wisense_lite.display.plots import plot_change, plot_csi, plot_room
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.compression import identification, reconstruction
@@ -150,12 +150,11 @@ show(errors[64], source, "At γ = 64. The ratio counts only the 234 subcarriers 
 # What does it look like to lose more? We subtract the original's time average from each picture, or
 # you would see no difference at all.
 
+
 # %%
-clip = clips[test.labels == 3][:1]
-average = clip.mean(-1, keepdim=True)
-
-
-def draw_rebuilt(ratio):
+def draw_rebuilt(ratio, person=3):
+    clip = clips[test.labels == person][:1]
+    average = clip.mean(-1, keepdim=True)
     rebuilt = apply_frozen(models[ratio].model, clip)
     pictures = {"original": clip - average, "rebuilt": rebuilt - average, "error": clip - rebuilt}
     limit = 3 * (clip - average)[0, 0].std().item()
@@ -168,6 +167,9 @@ def draw_rebuilt(ratio):
 live(
     draw_rebuilt, "γ", list(models), source, "The moving part of a test clip, on one colour scale."
 )
+
+# %% tags=["needs-kernel"]
+explore(draw_rebuilt, source, ratio=list(models), person=(0, 7))
 
 # %% [markdown]
 # At 64 the error is mostly speckle: the network has kept the stripes and dropped the noise, and the

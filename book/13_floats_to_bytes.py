@@ -36,7 +36,7 @@ from scipy import stats
 from wisense_lite import load_dataset
 from wisense_lite.codec import compress, decompress, entropy, transform
 from wisense_lite.codec.latent import LatentCodec
-from wisense_lite.display import COLOURS, check, live, panels, show, show_source, simulated
+from wisense_lite.display import COLOURS, check, explore, live, panels, show, show_source, simulated
 from wisense_lite.display.plots import plot_change, plot_csi
 from wisense_lite.experiments.codecs import recorded_codecs
 from wisense_lite.experiments.compression import reconstruction
@@ -240,6 +240,9 @@ def draw_loss(target):
 
 targets = [-38, -35, -32, -30, -28, -26, -24, -22]
 live(draw_loss, "NMSE (dB)", targets, gait.source, "What is left of the movement.", start=5)
+
+# %% tags=["needs-kernel"]
+explore(draw_loss, gait.source, target=(-45.0, -20.0, 0.5))
 
 # %% [markdown]
 # A codec that minimises squared error keeps what is large. The static part is large, and the quick,

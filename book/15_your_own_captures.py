@@ -43,7 +43,7 @@ from wisense_lite.capc.pretraining import pretrain
 from wisense_lite.capc.transformer import CAPCFeatures
 from wisense_lite.data.captures import capture_paths
 from wisense_lite.data.splits import hold_out
-from wisense_lite.display import check, live, panels, show
+from wisense_lite.display import check, explore, live, panels, show
 from wisense_lite.display.capture_plot import plot_capture
 from wisense_lite.display.plots import plot_change, plot_confusion, plot_few_shot
 from wisense_lite.experiments.classifier import Classifier
@@ -132,8 +132,9 @@ show(f"A fifth person walks past, and the model says: {label}.", source)
 
 
 # %%
-def draw_cleaning(activity):
-    clips = data.take(data.labels == data.classes.index(activity))
+def draw_cleaning(activity, capture=0):
+    files = np.unique(data.groups["file"][data.labels == data.classes.index(activity)])
+    clips, _ = data.split(file=files[capture])
     raw = np.abs(read_capture(folder / clips.groups["file"][0]).csi[0])
     fig, axes = panels(2, height=2.4, sharey=True)
     plot_change(axes[0], remove_static(raw), title="as logged")
@@ -142,6 +143,9 @@ def draw_cleaning(activity):
 
 
 live(draw_cleaning, "Activity", data.classes, data.source, "Before and after cleaning.")
+
+# %% tags=["needs-kernel"]
+explore(draw_cleaning, data.source, activity=list(data.classes), capture=(0, 19))
 
 # %% [markdown]
 # Cleaning has a price. Gain control brightens all of a packet's subcarriers together, and on one

@@ -58,7 +58,7 @@ def chapter_2(v):
 def chapter_3(v):
     assert 45 < v.shuffled["from a hat"] < v.shuffled["true labels"] < v.shuffled["from a hat"] + 20
     honest = pd.DataFrame(
-        {hop: table.loc["recordings kept whole"] for hop, table in v.scores.items()}
+        {hop: v.scores_at(hop).loc["recordings kept whole"] for hop in (60, 30, 15, 6)}
     )
     assert (np.ptp(honest, axis=1) < 7).all()
     assert honest.loc["from a hat"].mean() == approx(100 / 7, abs=4)

@@ -30,6 +30,7 @@ def test_anatomy(chapter):
     (set_up,) = pairs.tagged(pairs.generate(pairs.chapters()[0]), "set-up")
     assert next(c for c in notebook.cells if c.cell_type == "code").source == set_up.source
     assert "\nlive(" in text
+    assert "\nexplore(" in text
     assert "## Take-aways" in text
     assert 3 <= len(re.findall(r"^# \*\*\d\.\*\*", text, re.MULTILINE)) <= 5
     assert len(pairs.tagged(notebook, "exercise")) == len(pairs.tagged(notebook, "solution")) >= 2

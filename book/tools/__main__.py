@@ -1,4 +1,4 @@
-"""The commands behind `make book`, `make pairs` and `make record`."""
+"""The commands behind `make book`, `make course`, `make pairs` and `make record`."""
 
 import argparse
 import subprocess
@@ -7,16 +7,16 @@ from pathlib import Path
 
 sys.path[0] = str(Path(__file__).parents[1])  # so that `tools` imports as a package
 
-from tools import build, pairs
+from tools import build, course, pairs
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python book/tools")
     parser.add_argument(
         "command",
-        choices=["build", "test", "pairs", "record"],
-        help="build the site; build it with stricter checks; regenerate the notebooks; "
-        "or rerun the measured cells and keep their output",
+        choices=["build", "test", "course", "pairs", "record"],
+        help="build the site; build it with stricter checks; make the course kit from the last "
+        "build; regenerate the notebooks; or rerun the measured cells and keep their output",
     )
     parser.add_argument("chapters", nargs="*", type=int, help="rerun only these chapter numbers")
     options = parser.parse_args()
@@ -26,13 +26,16 @@ def main() -> None:
     if options.command == "record" and not build.have_data():
         sys.exit("Recording needs the open datasets. Run `make data` first.")
 
+    if options.command == "course":
+        course.write(chapters)
+        return
     if options.command != "pairs":
         build.run_chapters(chapters, strict=options.command != "build")
     if options.command in ("build", "test"):
         build.make_site()
         return
     for chapter in chapters:
-        outputs_from = build.staged(chapter) if options.command == "record" else None
+        outputs_from = pairs.staged(chapter) if options.command == "record" else None
         pairs.write(pairs.generate(chapter, outputs_from), chapter.with_suffix(".ipynb"))
 
 

@@ -11,13 +11,13 @@ import joblib
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from tools import pairs
+from tools import pairs, publish
+from tools.pairs import STAGE, staged
 from wisense_lite.data.download import cache_folder
 from wisense_lite.data.registry import OPEN_DATASETS, is_ready
 
-STAGE = pairs.ROOT / "_build" / "stage"
 _CLAIMS = pairs.ROOT / "tests" / "claims.py"
-_PROGRESS_BAR = "application/vnd.jupyter.widget-view+json"
+_WIDGET = "application/vnd.jupyter.widget-view+json"
 _EXPECTED = {"solution": "correct", "exercise": "blank"}
 
 
@@ -25,13 +25,9 @@ def have_data() -> bool:
     return all(map(is_ready, OPEN_DATASETS))
 
 
-def staged(chapter: Path) -> Path:
-    return STAGE / "book" / chapter.with_suffix(".ipynb").name
-
-
 def run_chapters(chapters: list[Path], strict: bool) -> None:
     """With `strict`, a warning fails a chapter, and so does prose that its results contradict."""
-    (STAGE / "book").mkdir(parents=True, exist_ok=True)
+    publish.address()  # a bad one should fail now
     live_data = have_data()
     print("Measured cells:", "running" if live_data else "no data, so showing recorded output")
     # An empty folder shows that no chapter needs the checkout. (nbmake also skips `_build`.)
@@ -74,6 +70,9 @@ def make_site() -> None:
     command = ["build", str(STAGE), "--path-output", str(pairs.ROOT), "-W", "--keep-going", "-q"]
     script = "from jupyter_book.cli.main import main; main()"
     subprocess.run([sys.executable, "-c", script, *command], check=True)
+    for chapter in pairs.chapters():  # what the Colab buttons open
+        notebook = publish.with_address(pairs.generate(chapter))
+        pairs.write(notebook, pairs.SITE / "notebooks" / staged(chapter).name)
 
 
 def cell_faults(cell: NotebookNode) -> list[str]:
@@ -90,6 +89,17 @@ def cell_faults(cell: NotebookNode) -> list[str]:
     return faults
 
 
+def _control_faults(executed: NotebookNode) -> list[str]:
+    """A control catches its own errors, so they are found only in the widgets' state."""
+    widgets = [
+        w for kept in executed.metadata.get("widgets", {}).values() for w in kept["state"].values()
+    ]
+    drawn = [output for widget in widgets for output in widget["state"].get("outputs", [])]
+    if not drawn:
+        return ["has no controls that draw"]
+    return [f"has controls that fail: {out['evalue']}" for out in drawn if "evalue" in out]
+
+
 def _runnable(chapter: Path, live_data: bool, strict: bool) -> NotebookNode:
     notebook = pairs.generate(chapter)
     for cell in [] if live_data else pairs.tagged(notebook, "measured"):
@@ -102,13 +112,15 @@ def _runnable(chapter: Path, live_data: bool, strict: bool) -> NotebookNode:
 
 def _stage(chapter: Path, executed: NotebookNode, live_data: bool, strict: bool) -> list[str]:
     """Put the run's outputs into a clean copy of the notebook, and list what is wrong with them."""
-    notebook, faults = pairs.generate(chapter), []
+    notebook = publish.with_address(pairs.generate(chapter))
+    publish.add_button(notebook, staged(chapter).name)
+    faults = [f"{chapter.name} {fault}" for fault in _control_faults(executed)]
     for cell, ran in zip(notebook.cells, executed.cells, strict=False):
         tags = cell.metadata.get("tags", [])
         if cell.cell_type != "code" or "needs-kernel" in tags:
             continue
         if live_data or "measured" not in tags:
-            shown = [out for out in ran.outputs if _PROGRESS_BAR not in out.get("data", {})]
+            shown = [out for out in ran.outputs if _WIDGET not in out.get("data", {})]
             cell.outputs = [out for out in shown if strict or out.get("name") != "stderr"]
         faults += [f"{chapter.name}, {cell.id} {fault}" for fault in cell_faults(cell)]
         if "exercise" in tags:

@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 
 ROOT = Path(__file__).resolve().parents[2]
 BOOK = ROOT / "book"
+STAGE, SITE = ROOT / "_build" / "stage", ROOT / "_build" / "html"
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
@@ -19,11 +20,17 @@ def chapters() -> list[Path]:
     return sorted(BOOK.glob("[0-9][0-9]_*.py"))
 
 
+def staged(chapter: Path) -> Path:
+    """Where a chapter is kept after it has run."""
+    return STAGE / "book" / chapter.with_suffix(".ipynb").name
+
+
 def read(path: Path) -> NotebookNode:
     return nbformat.reads(path.read_text("utf-8"), as_version=4)
 
 
 def write(notebook: NotebookNode, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(nbformat.writes(notebook) + "\n", "utf-8", newline="\n")
 
 
@@ -42,6 +49,10 @@ def generate(chapter: Path, outputs_from: Path | None = None) -> NotebookNode:
         cell.metadata.tags.append("hide-cell")
         cell.metadata.jupyter = {"source_hidden": True}
         cell.metadata.mystnb = {"code_prompt_show": "Show a solution", "code_prompt_hide": "Hide"}
+    for cell in tagged(notebook, "needs-kernel"):
+        cell.metadata.tags.append("hide-input")
+        prompt = "Show the controls that you get in a running notebook"
+        cell.metadata.mystnb = {"code_prompt_show": prompt, "code_prompt_hide": "Hide"}
     for cell in tagged(notebook, "set-up"):
         cell.metadata.tags.append("hide-input")
         cell.metadata.mystnb = {"code_prompt_show": "Show the set-up", "code_prompt_hide": "Hide"}

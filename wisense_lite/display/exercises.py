@@ -222,6 +222,16 @@ EXERCISES = {
         lambda rng: (np.abs(_csi(rng)), rng.uniform(0.01, 0.1)),
         "the error's mean square is step² / 12. Divide it by the values' mean square.",
     ),
+    "verdicts": Exercise(
+        lambda leads, margins: 1 * (leads - margins > 0) - (leads + margins < 0),
+        lambda rng: (rng.normal(0, 3, 20), rng.uniform(1, 3, 20)),
+        "the whole interval, from lead − margin to lead + margin, must be on one side of zero.",
+    ),
+    "cost of zeros": Exercise(
+        lambda scores: np.nanmean(scores) * np.isnan(scores).mean(),
+        lambda rng: (np.r_[[np.nan] * rng.integers(1, 3), rng.uniform(50, 90, 5)],),
+        "np.nanmean leaves NaN out, and np.nan_to_num turns it into zero. The cost is positive.",
+    ),
     "vote": Exercise(
         lambda chances: chances.mean(0).argmax(),
         lambda rng: (rng.dirichlet(np.ones(9), 5),),

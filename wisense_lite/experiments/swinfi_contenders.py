@@ -19,13 +19,13 @@ from wisense_lite.training import best_device, fast_dtype, seeded
 from wisense_lite.weights import opened, save_weights
 
 _FORMAT_VERSION = 1
-# The peak learning rate of each method that trains.
+# The peak learning rate of each method that trains. The page of choices says how we chose them.
 RATES = {
     "SwinFi": 1e-3,
     "SwinFi, joint": 1e-3,
     "SwinFi, random start": 1e-3,
-    "CsiNet": 1e-3,
-    "EfficientFi": 1e-3,
+    "CsiNet": 1e-2,
+    "EfficientFi": 3e-3,
     "SimpleViTFi": 1e-3,
 }
 

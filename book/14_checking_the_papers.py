@@ -1,0 +1,225 @@
+# %% [markdown]
+# # 14. Checking the papers
+#
+# **A paper says that its method wins. What could you check, and what would the answer be worth?**
+#
+# This page sets every table, figure and headline of both papers beside the evidence that we have.
+# You can read it as a reference, or as a lesson in how to check any paper. You will
+#
+# - redo each paper's arithmetic from its own tables,
+# - turn a result and its interval into a verdict, by a rule that a program can follow, and
+# - add your own results to the page.
+#
+# *About 35 minutes to read, and under a minute to run. It stands alone, and each claim names the
+# chapter that explains it.*
+
+# %% tags=["set-up"]
+import importlib.util
+import os
+import subprocess
+import sys
+
+if importlib.util.find_spec("wisense_lite") is None:  # as in a fresh Colab session
+    address = os.environ.get("WISENSE_REPOSITORY") or input("This book's git address: ")
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", f"git+{address}"], check=True)
+
+# %%
+import numpy as np
+
+from wisense_lite.display import calculated, check, explore, live, panels, show, show_source
+from wisense_lite.display.claim_cards import VERDICT_COLOURS, show_claims
+from wisense_lite.display.result_plots import plot_result
+from wisense_lite.experiments.claims import capc, swinfi, verdicts
+from wisense_lite.experiments.results import recorded
+
+# %% [markdown]
+# ## Three checks
+#
+# There are three things that you can ask of a claim, and each costs more than the last.
+#
+# | Question | What you need | If the answer is no |
+# |---|---|---|
+# | Does the number follow from the paper's own tables? | a calculator | there is a slip |
+# | Does the *finding* appear on other data? | the method | it is less general than hoped |
+# | Does the *number* come out again? | the method and the original data | something is missing |
+#
+# We can do the first two. We could not obtain SignFi or UT-HAR, and SwinFi's recordings are not
+# public. So every verdict below ends in the word **here**, and means it: on our data, with our
+# code, at our scale. None of them says that a printed number is wrong.
+#
+# ## From an interval to a verdict
+#
+# Most claims have the form "A is better than B". We take A's lead over B, paired by seed, label
+# draw and person, with its 95% margin (chapters 8 and 9). If there are several rivals, we use the
+# strongest. Then one rule decides.
+
+# %%
+show_source(verdicts.verdict)
+
+
+# %%
+def draw_rule(lead, margin=2.0):
+    outcome = verdicts.verdict(lead, margin, needed=0, still_falling=False)
+    fig, ax = panels(height=1.3)
+    ax.axvline(0, color="black", linestyle=":")
+    ax.errorbar(lead, 0, xerr=margin, fmt="o", color=VERDICT_COLOURS.get(outcome, "grey"))
+    ax.set(title=outcome, xlabel="lead (points)", xlim=(-8, 8), yticks=[])
+    return fig
+
+
+caption = "Drag the lead across zero. The margin stays at two points."
+live(draw_rule, "Lead", [-5, -3, -1, 0, 1, 3, 5], calculated("the rule"), caption, start=4)
+
+# %% tags=["needs-kernel"]
+explore(draw_rule, calculated("the rule"), lead=(-6.0, 6.0, 0.1), margin=(0.0, 6.0, 0.1))
+
+# %% [markdown]
+# **Inconclusive** does not mean "no difference". It means that this experiment could not tell, and
+# a larger one might. Four details complete the rule.
+#
+# - A run whose loss [had not levelled off](reference/experiments.md#scales) makes its comparison
+#   inconclusive, whichever way it points. The card then says *still learning*.
+# - CAPC's ablations have one seed, so their draws cannot show how much a seed matters. We measure
+#   that on Table 1's three seeds, and widen their margins by it. SwinFi's runs also have one seed,
+#   and their margins cover the test set alone.
+# - On measured data we use the strictest split, unseen people. There is no uplink there, so
+#   CAPC\* stands in for CAPC.
+# - A bare score, such as 89.82%, belongs to its dataset. We show ours for interest, and give no
+#   verdict. On the original data at `paper` scale, coming within two points would count.
+#
+# Leads are in percentage points, or in decibels for rebuilding. A positive lead always favours the
+# claim. Claims marked *implied* are our additions: the paper has no such control.
+#
+# ## CAPC: few labels in a new room
+
+# %%
+show_claims(capc.TABLE_1)
+
+# %% [markdown]
+# TEXT1
+#
+# ## CAPC: transfer
+
+# %%
+show_claims(capc.TABLE_2)
+
+# %% [markdown]
+# TEXT2
+#
+# ## CAPC: ablations and diagnostics
+
+# %%
+show_claims(capc.ABLATIONS)
+
+# %% [markdown]
+# TEXT3
+#
+# ## CAPC: the paper and its code
+#
+# CAPC's authors released their code, which many do not, and this book owes much to it. Our encoder
+# and losses agree with theirs to five digits. As often happens, the code and the paper differ in
+# places. We do not know whether the printed tables came from the released version.
+#
+# | Point | The paper | The released code |
+# |---|---|---|
+# | Barlow Twins compares | the contexts | the contexts after a projector |
+# | The recurrent network | one for each branch | one, shared |
+# | InfoNCE picks among | futures | contexts |
+# | A frozen encoder | is frozen | lets batch norm adapt to the labelled shots |
+# | The SimCLR baseline | NT-Xent | gives half of the rows the wrong twin |
+#
+# The last would matter most, since SimCLR is the strongest rival, and a weaker loss would flatter
+# CAPC. Our baselines follow their own papers. The [page of choices](reference/choices.md) has the
+# whole list. Do the other differences matter? We trained CAPC both ways. *Adapted* is the code's
+# evaluation, and *linear* the paper's.
+
+# %%
+released = recorded("capc-released")
+show(plot_result(released), released.source, "CAPC as the paper has it, and as released.")
+
+# %% [markdown]
+# TEXT4
+#
+# ## SwinFi
+#
+# SwinFi has no released code, so every network here is our reading of a description, and the three
+# identifiers are only in the manner of their originals. A rival that does badly here may be our
+# fault.
+
+# %%
+show_claims(swinfi.CLAIMS)
+
+# %% [markdown]
+# TEXT5
+#
+# ## Add your own results
+#
+# This page is made from whatever results it can find. If you have SignFi, take it in once with
+# `wisense data import signfi PATH`, and then:
+#
+# ```sh
+# wisense reproduce capc-table1 --data signfi --scale paper
+# make book
+# ```
+#
+# Every card that draws on Table 1 gains a row for SignFi, and the bare scores get a verdict at
+# last. In a notebook, just run the cells again. For UT-HAR, import it too, and run `capc-table2`
+# with `--data ut-har`. The command tells you first how long it expects to take. The text between
+# the cards will still describe our results.
+#
+# ## Take-aways
+#
+# - Redo the arithmetic first. It is free, and it shows what a headline was averaged over.
+# - Decide the rule before you look at the verdicts, and let "inconclusive" be an answer.
+# - A finding that fails on other data has met a limit. It has not been shown to be false.
+# - The comparisons that a paper leaves out can matter as much as those that it prints.
+#
+# ## Exercises
+#
+# **1.** Write the rule for arrays of leads and margins. Return 1 where the claim holds, −1 where it
+# does not, and 0 where the result is inconclusive.
+
+
+# %% tags=["exercise"]
+def my_verdicts(leads, margins):
+    return ...
+
+
+check("verdicts", my_verdicts)
+
+
+# %% tags=["solution"]
+def my_verdicts(leads, margins):
+    return np.sign(leads) * (np.abs(leads) > margins)
+
+
+check("verdicts", my_verdicts)
+
+# %% [markdown]
+# **2.** A row of a table has `np.nan` where a run did not converge. How many points does counting
+# such runs as zero take off the row's average, against leaving them out? Try your answer on the
+# supervised row of `printed.CAPC_TABLE_1_LINEAR`, from `wisense_lite.experiments`.
+
+
+# %% tags=["exercise"]
+def cost_of_zeros(scores):
+    return ...
+
+
+check("cost of zeros", cost_of_zeros)
+
+
+# %% tags=["solution"]
+def cost_of_zeros(scores):
+    return np.nanmean(scores) - np.nan_to_num(scores).mean()
+
+
+check("cost of zeros", cost_of_zeros)
+
+# %% [markdown]
+# **3.** Add a claim: that CAPC leads raw amplitude. Start from `capc.TABLE_1[-1]`, change its words
+# and its test with `._replace`, and pass it to `show_claims` in a list.
+#
+# **4.** This page makes dozens of comparisons, each at 95%. If no method were really better than
+# any other, about how many firm verdicts would you expect by luck? Which of ours would you want to
+# see repeated before you relied on it?

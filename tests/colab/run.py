@@ -1,0 +1,48 @@
+"""Run every chapter as Colab would: alone, in an empty folder, with the package not installed.
+
+The set-up cell installs the last commit of this checkout, from its git address.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def pip(*arguments):
+    command = [sys.executable, "-m", "pip", "--disable-pip-version-check", *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def run(path):
+    notebook, start = nbformat.read(path, as_version=4), time.perf_counter()
+    with tempfile.TemporaryDirectory() as folder:
+        NotebookClient(notebook, timeout=900, resources={"metadata": {"path": folder}}).execute()
+    # A control catches its own errors, so they are found only in the widgets' state.
+    (widgets,) = notebook.metadata.widgets.values()
+    drawn = [out for w in widgets["state"].values() for out in w["state"].get("outputs", [])]
+    assert drawn, f"{path.name}: its controls drew nothing"
+    assert all(out["output_type"] != "error" for out in drawn), f"{path.name}: {drawn}"
+    print(f"{path.name}: {time.perf_counter() - start:.0f} s", flush=True)
+
+
+os.environ |= {"WISENSE_REPOSITORY": ROOT.as_uri(), "OMP_NUM_THREADS": "1"}
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+os.environ.pop("PYTHONPATH", None)
+pip("uninstall", "--yes", "wisense-lite", "constriction")
+before = set(pip("freeze").splitlines())
+first, *others = sorted(ROOT.glob("book/*.ipynb"))
+run(first)  # every chapter has the same set-up cell, so it needs trying only once
+after = set(pip("freeze").splitlines())
+assert before < after, f"Installing the package replaced {before - after}"
+print("It added:", ", ".join(sorted(after - before)), flush=True)
+with ThreadPoolExecutor(2) as pool:
+    list(pool.map(run, others))
