@@ -251,8 +251,8 @@ explore(draw_loss, gait.source, target=(-45.0, -20.0, 0.5))
 # decoded data might win some of the loss back.)
 #
 # For this reason `compress`, if you name no NMSE, sets its step from each stretch's own *movement*,
-# and not from its total energy. The files are larger, about a tenth of the original on ESP-Fi HAR,
-# and the accuracy stays within a few recordings of the uncompressed data's.
+# and not from its total energy. The files are larger, about a sixth of the original on ESP-Fi HAR,
+# and the accuracy stays within a point of the uncompressed data's.
 #
 # ## The cost at the edge
 #

@@ -236,8 +236,8 @@ def chapter_13(v):
     assert first["accuracy"] > np.interp(first["ratio"], ours["ratio"], ours["accuracy"])
     assert first["ratio"] / codec["SwinFi, floats"]["ratio"].iloc[0] == approx(8, abs=1)
     default = codec["transform, default"].iloc[0]
-    assert default["ratio"] == approx(10, abs=1)
-    assert abs(default["accuracy"] - whole) * 1.68 < 5  # in recordings
+    assert default["ratio"] == approx(6, abs=0.5)
+    assert abs(default["accuracy"] - whole) < 1
 
 
 def chapter_15(v):

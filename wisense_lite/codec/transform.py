@@ -30,7 +30,7 @@ class Coded(NamedTuple):
 def encode(frames: np.ndarray, allowed_error: float | None = None) -> Coded:
     """With no limit on the sum of squared errors, each frame's step is set by its own movement."""
     if allowed_error is None:
-        steps = np.maximum(motion(frames) / 4, 10 ** (FINEST_NMSE / 20) * _rms(frames))
+        steps = np.maximum(motion(frames) / 16, 10 ** (FINEST_NMSE / 20) * _rms(frames))
     else:  # a first guess, since rounding to a step makes an error of about step² / 12
         steps = np.full(len(frames), np.sqrt(8 * allowed_error / frames.size))
     notches = np.round(_NOTCHES * np.log2(np.maximum(steps, 1e-22))).astype(np.int32)
