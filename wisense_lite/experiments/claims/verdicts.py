@@ -26,7 +26,11 @@ def verdict(value: float, margin: float, needed: float, still_falling: bool) -> 
 
 def findings(claim: Claim) -> pd.DataFrame:
     """One row for each result that bears on the claim: the package's, and the reader's own."""
-    found = (finding(claim, result) for result in available(claim.experiment))
+    results = available(claim.experiment)
+    if claim.experiment == "capc-table1":  # one row of it will do, where the whole has not been run
+        whole = {(result.data, result.scale.name) for result in results}
+        results += [r for r in available("capc-headline") if (r.data, r.scale.name) not in whole]
+    found = (finding(claim, result) for result in results)
     columns = ["data", "source", "value", "margin", "verdict", "still falling"]
     return pd.DataFrame([row for row in found if row], columns=columns)
 
@@ -55,8 +59,8 @@ def finding(claim: Claim, result: Result) -> tuple | None:
 
 
 def seed_luck() -> float:
-    """The 95% margin on the gap between two single runs, from Table 1's three seeds."""
-    rows = recorded("capc-table1").rows.query("evaluation == 'linear' and shots <= 6")
+    """The 95% margin on the gap between two single runs, from three seeds of the encoder."""
+    rows = recorded("capc-headline").rows.query("shots <= 6")
     runs = rows.groupby(["method", "seed"])["accuracy"].mean()
     return float(1.96 * np.sqrt(2 * runs.groupby("method").var().mean()))
 

@@ -1,0 +1,102 @@
+"""From results to verdicts, on made-up results whose answers are known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from wisense_lite.display import stamp
+from wisense_lite.display.claim_cards import show_claims
+from wisense_lite.evidence import Source
+from wisense_lite.experiments.catalogue import EXPERIMENTS
+from wisense_lite.experiments.claims import capc, swinfi
+from wisense_lite.experiments.claims.kinds import Lead
+from wisense_lite.experiments.claims.verdicts import (
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    NEEDS_DATA,
+    findings,
+    seed_luck,
+)
+from wisense_lite.experiments.results import Result, own_results
+from wisense_lite.experiments.scales import SCALES
+
+CLAIMS = [*capc.TABLE_1, *capc.TABLE_2, *capc.ABLATIONS, *swinfi.CLAIMS]
+LEVEL, LEAD = capc.TABLE_1[2], capc.TABLE_1[4]
+NOISE = np.array([-0.4, 0.1, 0.5, -0.3, 0.1])
+
+
+def saved(scores, seeds=(0, 1), scale="paper", runs=()):
+    """As if a reader had run Table 1 on SignFi. Only CAPC varies between draws."""
+    rows = [
+        ("linear", method, seed, 4, draw, score + NOISE[draw] * (method == "CAPC"))
+        for method, score in scores.items()
+        for seed in seeds
+        for draw in range(5)
+    ]
+    table = pd.DataFrame(
+        rows, columns=["evaluation", "method", "seed", "shots", "draw", "accuracy"]
+    )
+    source = Source("measured", "signfi")
+    Result("capc-table1", "signfi", SCALES[scale], source, table, list(runs)).save(own_results())
+
+
+def on_signfi(claim):
+    return findings(claim).set_index("data").loc["signfi"]
+
+
+def test_the_claims_cover_every_table_and_figure():
+    ours = {"capc-headline", "capc-released", "capc-contents", "capc-beyond"}
+    tested = {claim.experiment for claim in CLAIMS} | {"capc-table3"}  # Figure 4's summary
+    assert tested == EXPERIMENTS.keys() - ours
+
+
+def test_only_two_printed_numbers_do_not_follow_from_their_tables():
+    slips = {c.printed: c.arithmetic.value for c in CLAIMS if c.follows is False}
+    assert slips == pytest.approx({88.10: 85.10, 88.60: 88.48}, abs=0.005)
+
+
+@pytest.mark.parametrize(("rival", "verdict"), [(87, HOLDS), (90.2, INCONCLUSIVE), (93, FAILS)])
+def test_a_readers_result_is_judged_against_the_strongest_rival(rival, verdict, empty_cache):
+    saved({"CAPC": 90, "CPC": 50, "SimCLR": rival})
+    found, (low, high) = on_signfi(LEAD), stats.ttest_1samp(NOISE, 0).confidence_interval()
+    assert found["verdict"] == verdict
+    assert (found["value"], found["margin"]) == pytest.approx((90 - rival, (high - low) / 2))
+
+
+def test_one_seed_widens_the_margin(empty_cache):
+    saved({"CAPC": 90, "CPC": 50}, seeds=[0])
+    assert on_signfi(LEAD)["margin"] > seed_luck() > 0
+
+
+def test_a_run_that_is_still_learning_decides_nothing(empty_cache):
+    saved({"CAPC": 90, "CPC": 50}, runs=[{"method": "CPC", "curves": {"loss": [6, 5, 4, 3, 2, 1]}}])
+    assert on_signfi(LEAD)["verdict"] == INCONCLUSIVE
+
+
+@pytest.mark.parametrize(
+    ("score", "scale", "verdict"),
+    [(89, "paper", HOLDS), (80, "paper", FAILS), (89, "book", NEEDS_DATA)],
+)
+def test_a_bare_score_needs_the_papers_data_and_scale(score, scale, verdict, empty_cache):
+    saved({"CAPC": score}, scale=scale)
+    assert on_signfi(LEVEL)["verdict"] == verdict
+
+
+def test_a_readers_result_reaches_the_page_unless_it_is_quick(empty_cache, monkeypatch):
+    shown = []
+    monkeypatch.setattr(stamp, "display", lambda bundle, **_: shown.append(bundle["text/html"]))
+    for scale in ("quick", "paper"):
+        saved({"CAPC": 90, "CPC": 50}, scale=scale)
+        show_claims([LEAD])
+    assert ["signfi" in html for html in shown] == [False, True]
+
+
+def test_a_lower_nmse_is_a_positive_lead():
+    rows = pd.DataFrame({"method": ["a", "b"], "share": 0, "NMSE (dB)": [-30.0, -20.0]})
+    lead = Lead("method", "a", ["b"], score="NMSE (dB)")
+    assert lead.values(rows)["value"].item() == 10
+    assert replace(lead, winner="c").values(lead.compared(rows).head(1)) is None
