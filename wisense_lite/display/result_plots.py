@@ -49,9 +49,8 @@ def _accuracies(result: Result) -> Figure:
     if "FLOPs" in summary:
         costs = summary.dropna(subset="FLOPs").drop_duplicates(x)
         ticks = [f"{row[x]:.0f}\n{row['FLOPs'] / 1e6:.1f}" for _, row in costs.iterrows()]
-        ax.set(xscale="log", xlabel="packets in a window, and its cost in millions of FLOPs")
+        ax.set(xlabel="packets in a window, and its cost in millions of FLOPs")
         ax.set_xticks(costs[x], ticks)
-        ax.minorticks_off()
     return fig
 
 
@@ -67,7 +66,10 @@ def plot_lines(ax: Axes, summary: pd.DataFrame, x: str, legend: bool = True) -> 
         else:
             errors = rows["accuracy ±"].fillna(0)
             ax.errorbar(rows[x], rows["accuracy"], errors, marker=next(markers), ms=4, **style)
-    ax.set(xlabel=x, ylabel="accuracy (%)")
+    ticks = summary[x].dropna().unique()
+    ax.set(xlabel=x, ylabel="accuracy (%)", xscale="log" if x in ("beta", "window") else "linear")
+    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    ax.minorticks_off()
     if legend:
         ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 

@@ -43,7 +43,8 @@ def _scores(result: Result) -> Figure:
 def _sizes(result: Result) -> Figure:
     fig, ax = panels()
     weights = result.rows.pivot(index="γ", columns="channels", values="encoder's weights")
-    (weights / 1000).plot.bar(ax=ax, rot=0, ylabel="thousands of weights in the encoder")
+    (weights / 1000).plot.bar(ax=ax, rot=0, ylabel="encoder's weights (thousands)")
+    ax.legend(title="channels", loc="center left", bbox_to_anchor=(1, 0.5))
     return fig
 
 
