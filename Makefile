@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# CSIKit needs NumPy 1, which has no build for a later Python.
+RIVALS_PYTHON ?= python3.12
 VENV := .venv/bin/python
 READY := .venv/installed
 
@@ -49,6 +51,6 @@ $(READY): requirements.txt pyproject.toml
 	touch $@
 
 .venv/rivals/installed: tests/benchmarks/requirements.txt
-	$(PYTHON) -m venv .venv/rivals
+	$(RIVALS_PYTHON) -m venv .venv/rivals
 	.venv/rivals/bin/python -m pip install --quiet -r $<
 	touch $@

@@ -24,3 +24,9 @@ def empty_cache(tmp_path, monkeypatch):
     monkeypatch.delenv("WISENSE_MIRROR", raising=False)
     monkeypatch.setenv("WISENSE_OFFLINE", "1")
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def csiread():
+    """The independent parser, which is installed on Linux only."""
+    return pytest.importorskip("csiread")

@@ -1,6 +1,5 @@
 """The open datasets, against other parsers. These tests are skipped without the data."""
 
-import csiread
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -26,7 +25,7 @@ def test_intel_equals_the_matlab_parser(files):
 
 
 @pytest.mark.parametrize("chip", ["43455c0", "4366c0"])
-def test_nexmon_equals_csiread_and_the_matlab_parser(files, chip):
+def test_nexmon_equals_csiread_and_the_matlab_parser(files, chip, csiread):
     capture = read_capture(files[f"example_{chip}.pcap"])
     theirs = csiread.Nexmon(str(files[f"example_{chip}.pcap"]), chip, 80, if_report=False)
     theirs.read()
@@ -38,13 +37,13 @@ def test_nexmon_equals_csiread_and_the_matlab_parser(files, chip):
 
 
 @pytest.mark.parametrize(("name", "streams"), [("3breaths.dat", 2), ("sample_0x5_64_3000.dat", 1)])
-def test_intel_equals_csiread(files, name, streams):
+def test_intel_equals_csiread(files, name, streams, csiread):
     theirs = csiread.Intel(str(files[name]), 3, streams, if_report=False)
     theirs.read()
     assert_allclose(read_capture(files[name]).csi, links_first(theirs.get_scaled_csi()), rtol=1e-5)
 
 
-def test_atheros_equals_csiread(files):
+def test_atheros_equals_csiread(files, csiread):
     theirs = csiread.Atheros(str(files["ath_csi_1.dat"]), 3, 2, if_report=False)
     theirs.read()
     assert_array_equal(read_capture(files["ath_csi_1.dat"]).csi, links_first(theirs.csi))

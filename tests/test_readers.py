@@ -1,6 +1,5 @@
 """The readers, on files whose contents we know. csiread vouches for how those were written."""
 
-import csiread
 import numpy as np
 import pytest
 from capture_files import (
@@ -58,7 +57,7 @@ def test_a_cut_capture_keeps_every_whole_packet(read, name):
 
 
 @pytest.mark.parametrize(("receivers", "streams"), [(3, 1), (3, 2), (3, 3), (2, 2), (1, 1)])
-def test_intel_agrees_with_csiread(read, tmp_path, receivers, streams):
+def test_intel_agrees_with_csiread(read, tmp_path, receivers, streams, csiread):
     rng = np.random.default_rng(0)
     records = [
         intel_record(csi, antennas=rng.permutation(receivers))
@@ -97,7 +96,7 @@ def test_intel_drops_old_packets_that_were_logged_again(read, milliseconds, kept
 
 
 @pytest.mark.parametrize(("order", "endian"), [("<", "little"), (">", "big")])
-def test_atheros_in_both_byte_orders(read, tmp_path, order, endian):
+def test_atheros_in_both_byte_orders(read, tmp_path, order, endian, csiread):
     csi = random_csi((5, 56, 3, 2), 512)
     records = [atheros_record(packet, order=order) for packet in csi]
     (plain := tmp_path / "plain.dat").write_bytes(b"".join(records))

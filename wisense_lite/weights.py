@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -14,8 +14,6 @@ from torch import Tensor, nn
 from wisense_lite.errors import WisenseError
 from wisense_lite.storage import atomically, check_version, refuse_existing
 from wisense_lite.training import seeded
-
-Network = TypeVar("Network", bound=nn.Module)
 
 
 def save_weights(
@@ -51,7 +49,9 @@ def opened(
         raise WisenseError(f"{path} is damaged, or is not {what}. Copy it again.") from error
 
 
-def restore(build: Callable[[], Network], tensors: dict[str, Tensor]) -> Network:
+def restore[Network: nn.Module](
+    build: Callable[[], Network], tensors: dict[str, Tensor]
+) -> Network:
     """Build a network and fill it, once a weightless copy has shown that the sizes agree."""
     with torch.device("meta"):
         expected = {name: value.shape for name, value in build().state_dict().items()}

@@ -116,8 +116,8 @@ def sim_gait(
     return Dataset(csi, label, names, WIDE.subcarriers, WIDE.rate, source, {"walk": walk})
 
 
-def _rng(*keys: int) -> np.random.Generator:
-    return np.random.default_rng(keys)
+def _rng(*keys: int | np.integer) -> np.random.Generator:
+    return np.random.default_rng([int(key) for key in keys])
 
 
 def _check_counts(**counts: int) -> None:

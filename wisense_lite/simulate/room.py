@@ -89,4 +89,5 @@ def antenna_row(centre: tuple[float, float, float], count: int = 1) -> np.ndarra
 
 
 def _distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.sqrt(sum(np.square(a[..., axis] - b[..., axis]) for axis in range(3)))
+    x, y, z = (np.square(a[..., axis] - b[..., axis]) for axis in range(3))
+    return np.sqrt(x + y + z)
