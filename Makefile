@@ -1,4 +1,5 @@
 PYTHON ?= python3
+COLAB_PYTHON ?= python3.13
 # CSIKit needs NumPy 1, which has no build for a later Python.
 RIVALS_PYTHON ?= python3.12
 VENV := .venv/bin/python
@@ -46,7 +47,7 @@ $(READY): requirements.txt pyproject.toml
 	touch $@
 
 .venv/colab/installed: tests/colab/requirements.txt
-	$(PYTHON) -m venv .venv/colab
+	$(COLAB_PYTHON) -m venv .venv/colab
 	.venv/colab/bin/python -m pip install --quiet -r $<
 	touch $@
 

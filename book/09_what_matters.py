@@ -3,8 +3,8 @@
 #
 # **Which of a method's many choices make the difference?**
 #
-# An **ablation** changes one thing, and measures what happens. We read five of the paper's,
-# and then ask some blunter questions of our own. You will
+# An **ablation** changes one thing, and measures what happens. We read five of the paper's, repeat
+# some, and then ask some blunter questions of our own. You will
 #
 # - read an ablation, and judge how large a gap must be to count,
 # - compare six long pre-trainings with the controls,
@@ -37,7 +37,7 @@ from wisense_lite.capc.evaluation import embed
 from wisense_lite.capc.windows import MinMax
 from wisense_lite.display import COLOURS, check, explore, live, panels, show, show_source
 from wisense_lite.display.plots import plot_change
-from wisense_lite.display.result_plots import plot_scores
+from wisense_lite.display.result_plots import plot_lines, plot_scores
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import CONTROLS, few_shot, score_draws, spectrum_features
 from wisense_lite.experiments.intervals import summarise
@@ -87,9 +87,33 @@ show(fig, printed.capc_paper("Figures 5 and 7, Table 1"), caption)
 # far outside its intervals. The GRU's lead over the LSTM is well inside them, before we even count
 # the luck of the seed and of the labels. Some choices matter, and some just had to be made.
 #
-# We have not run those sweeps at a scale that could confirm or refute them, since each takes hours.
-# Instead we spend our time on the ablation that comes before all the others: *take away the
-# pre-training.*
+# We repeated three ablations on sixty simulated signs, with 600 steps and one seed each: the loss
+# on the context, the weight $\beta$, and whether the two branches share their weights, which the
+# paper says that they should not.
+
+# %%
+IDS = {"context loss": "capc-fig5", "β": "capc-fig6b", "shared branches": "capc-sharing"}
+sweeps = {name: recorded(experiment) for name, experiment in IDS.items()}
+
+
+def draw_sweep(name):
+    fig, ax = panels(height=2.8)
+    plot_lines(ax, sweeps[name].summary().reset_index(), "beta" if name == "β" else "shots")
+    return fig
+
+
+caption = "Controls are dashed. The intervals (95%) cover only the draws. β averages 2 to 6 shots."
+live(draw_sweep, "Ablation", list(sweeps), sweeps["β"].source, caption)
+
+# %% [markdown]
+# The paper's finding about $\beta$ reappears: from 1 to 200, accuracy moves by about a point. Its
+# finding about the loss does not. All three lie on top of each other, though the run with AutoFi's
+# loss was still learning when it stopped. Sharing the branches makes no clear difference either.
+#
+# But look at the dashed lines before you conclude much. Every variant is about three points above
+# the untrained encoder, and level with raw amplitude. When the whole method adds so little, no
+# part of it can matter much. So we turn to the ablation that comes before all the others: *take
+# away the pre-training.*
 #
 # ## Does the method matter?
 #

@@ -10,8 +10,9 @@
 #
 # - measure the error of a reconstruction, and see how the usual measure can mislead,
 # - train SwinFi, and compare it with two simple compressors,
-# - trade the ratio against error and against identification, and
-# - find out what identifies people in a measured dataset.
+# - trade the ratio against error and against identification,
+# - find out what identifies people in a measured dataset, and
+# - see what thirty times as many steps of training can add.
 #
 # *About 45 minutes to read, and two minutes to run. It builds on chapters 2 and 11, and downloads
 # 60 MB.*
@@ -34,8 +35,10 @@ import torch
 from wisense_lite import load_dataset
 from wisense_lite.display import COLOURS, check, explore, live, panels, show, show_source
 from wisense_lite.display.plots import plot_change, plot_csi, plot_room
+from wisense_lite.display.swinfi_plots import legend_above, plot_by_ratio
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.compression import identification, reconstruction
+from wisense_lite.experiments.results import recorded
 from wisense_lite.signal.amplitude import remove_gain, to_db
 from wisense_lite.simulate.datasets import ROOMS
 from wisense_lite.swinfi.baselines import time_average
@@ -275,11 +278,62 @@ show(fig, esp_source, "Identification, trained on the first recording and tested
 # causes apart. To claim that WiFi recognises a *person*, you would have to test them on another
 # day.
 #
+# ## With longer training
+#
+# So far SwinFi has had a hundred steps, and data with little left to win. That is hardly a fair
+# trial. ESP-Fi HAR is a better one: it is measured, and the people in it really move. We trained
+# on each person's first seven trials, for 3,000 steps, and tested on the last three. The classes
+# here are seven activities.
+#
+# The same experiment is the paper's Table IV, which asks whether its thin patches and windows beat
+# the square ones of computer vision. The squares have γ = 72 and 288, and the rectangles 64 and
+# 256. On an ESP32's narrow band the squares waste more on padding, so we plot the real ratio.
+
+# %%
+shapes = recorded("swinfi-table4", "esp-fi-har")
+longer = shapes.summary().reset_index()
+SCORES = ["NMSE (dB)", "moving NMSE (dB)", "accuracy", "accuracy, static removed"]
+
+
+def draw_longer(score):
+    fig, ax = panels(height=3.1)
+    plot_by_ratio(ax, longer[longer["method"] != "untrained encoder"], score)
+    ax.set_xticks([35, 52, 139, 208], ["35\nsquare", "52\nthin", "139\nsquare", "208\nthin"])
+    legend_above(fig, ax)
+    return fig
+
+
+caption = "Each network, beside PCA with as many numbers. Bars are 95% intervals."
+live(draw_longer, "Score", SCORES, shapes.source, caption)
+
+# %%
+ours = longer[longer["method"] == "SwinFi"].set_index("γ").rename(index=int)
+beside = {
+    "printed": printed.SWINFI_TABLE_4,
+    "measured": ours[["ratio", "NMSE (dB)", "over PCA", "over PCA ±", "accuracy"]],
+}
+both = [printed.swinfi_paper("Table IV"), shapes.source]
+show(pd.concat(beside, axis=1), both, "The paper's numbers and ours, which are on different data.")
+
+# %% [markdown]
+# Now SwinFi does beat PCA. At γ = 64 the lead is under half a decibel, but it is paired, and far
+# outside its margin. Its NMSE is also nine decibels below the floor, so real movement is being
+# kept.
+#
+# The paper's finding about shapes holds in part. At γ = 64 the thin network rebuilds better than
+# the square one at 72, although it sends a third fewer numbers. At the higher ratio, each shape
+# leads its own PCA by about as much as the other. And for accuracy the intervals are far too wide
+# to choose. Drag the slider to see that, and to see that this time the accuracy survives the
+# removal of the static part.
+#
+# `wisense reproduce swinfi-table2` adds the paper's five rivals, and `swinfi-table3` adds phase.
+# We have not recorded those two.
+#
 # ## Take-aways
 #
 # - NMSE is dominated by the static part. Always give the time-average floor beside it.
-# - PCA is a strong compressor of CSI. At quick scale, SwinFi comes close to it and does not beat
-#   it.
+# - PCA is a strong compressor of CSI. With long training on measured data, SwinFi beats it by
+#   about half a decibel.
 # - Higher ratios lose the noise first, and then the movement.
 # - Before believing an identification score, remove the static part and look again.
 #

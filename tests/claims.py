@@ -147,6 +147,16 @@ def chapter_8(v):
 
 
 def chapter_9(v):
+    for name, sweep in v.sweeps.items():
+        by = ["method", "beta"] if name == "β" else ["method"]
+        mean = sweep.rows.groupby(by, dropna=False)["accuracy"].mean()
+        variants = mean[mean.index.get_level_values(0).str.startswith("CAPC")]
+        control = sweep.rows.groupby("method")["accuracy"].mean()
+        assert np.ptp(variants) < 1.2
+        assert (variants - control["untrained encoder"]).between(2, 3.6).all()
+        assert (variants - control["raw amplitude"]).abs().max() < 1
+    assert v.sweeps["context loss"].still_falling() == ["CAPC with AutoFi"]
+
     score = v.by_method["accuracy"]
     two_views = score[[name for name in v.runs.checkpoints if name != "CPC"]]
     assert (two_views - score["untrained encoder"]).between(3, 8.5).all()
@@ -208,6 +218,13 @@ def chapter_12(v):
     assert latent[64] > max(latent[1024], 30)
     assert v.accuracies["latent, static removed"][64] > latent[64] - 10
     assert average[1024] > max(latent[1024], 25)
+    ours, floor = v.ours, v.longer.set_index("method")["NMSE (dB)"]["time average"]
+    assert 3 * ours["over PCA ±"][64] < ours["over PCA"][64] < 0.5
+    assert floor - ours["NMSE (dB)"][64] == approx(9, abs=0.5)
+    assert ours["NMSE (dB)"][64] < ours["NMSE (dB)"][72]
+    assert ours["ratio"].round().tolist() == [52, 35, 208, 139]
+    assert ours["over PCA"][256] == approx(ours["over PCA"][288], abs=0.1)
+    assert (ours["accuracy, static removed"] > ours["accuracy"] - 4).all()
     if hasattr(v, "esp_errors"):
         assert np.ptp(v.esp_errors["NMSE (dB)"]) < 1
         latent, without_static, average, chance = v.esp_accuracy
