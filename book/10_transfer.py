@@ -39,8 +39,10 @@ from wisense_lite.capc.windows import MinMax
 from wisense_lite.data.splits import draw_shots
 from wisense_lite.display import check, explore, live, panels, show, show_source
 from wisense_lite.display.plots import plot_confusion, plot_few_shot, plot_spectrogram
+from wisense_lite.display.result_plots import plot_scores
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import few_shot, spectrum_features
+from wisense_lite.experiments.results import recorded
 from wisense_lite.probe import linear_probe
 from wisense_lite.signal.amplitude import remove_gain, remove_static
 
@@ -230,6 +232,34 @@ show(fig, printed.capc_paper("Table 2"), caption)
 #
 # One more caution applies if you run this chapter on UT-HAR. Its samples are overlapping pieces of
 # a few hundred longer recordings, so test samples may well share packets with training samples.
+#
+# ## All six methods
+#
+# To fill in that table ourselves, we moved chapter 7's six encoders, with their 1,500 steps of
+# pre-training, to the simulated activities.
+
+# %%
+transfer = recorded("capc-table2")
+
+
+def draw_table(shots):
+    ours = transfer.summary().xs(shots, level="shots").droplevel(["split", "evaluation"])
+    theirs = pd.DataFrame({"accuracy": table[shots], "accuracy ±": 2 * errors[shots]})
+    fig, (left, right) = panels(2, height=3, sharex=True, sharey=True)
+    plot_scores(left, theirs.reindex(ours.index))
+    plot_scores(right, ours)
+    left.set(title="printed, on UT-HAR", xlim=(0, 70))
+    right.set(title="ours, simulated")
+    return fig
+
+
+sources = [printed.capc_paper("Table 2"), transfer.source]
+live(draw_table, "Shots", [10, 20], sources, "The paper has no rows for the three controls.", 1)
+
+# %% [markdown]
+# The paper's ranking does not reappear. CAPC is level with the untrained encoder, and the best two
+# are its own ingredients, CPC and Barlow Twins, each used alone. Each method has one seed, so hold
+# that order loosely. The firmer point is that none comes near the pooled features of a moment ago.
 #
 # ## Take-aways
 #

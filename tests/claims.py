@@ -195,6 +195,10 @@ def chapter_10(v):
     average = printed.CAPC_TABLE_2.mean(axis=1)
     assert average["CAPC"] - average.drop("CAPC").max() == approx(1.8)
     assert average["CAPC"] - average["supervised"] == approx(24.7)
+    longer = v.transfer.rows.groupby("method")["accuracy"].mean()
+    assert longer["CAPC"] == approx(longer["untrained encoder"], abs=1.5)
+    assert set(longer.nlargest(2).index) == {"CPC", "Barlow Twins"}
+    assert longer.max() < score["CAPC, pooled"] - 15
     assert v.errors.loc["CAPC"].mean() == approx(2.2, abs=0.05)
 
 
