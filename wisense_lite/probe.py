@@ -5,7 +5,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from wisense_lite.replay import replayed
 from wisense_lite.training import apply_frozen, batches, best_device, optimise, seeded
 
 BATCH_SIZE = 512
@@ -25,15 +24,9 @@ def fit_classifier(
     """Minimise cross-entropy, with the learning rate falling along a cosine."""
     indices = batches(len(inputs), BATCH_SIZE, inputs.device)
 
-    def losses_of(batch: Tensor, targets: Tensor) -> dict[str, Tensor]:
-        return {"loss": F.cross_entropy(model(batch), targets)}
-
-    # A probe is over before recording its step would have paid off.
-    step = losses_of if inputs.ndim == 2 else replayed(losses_of, model)
-
     def next_losses() -> dict[str, Tensor]:
         rows = next(indices) if len(inputs) > BATCH_SIZE else slice(None)
-        return step(inputs[rows], labels[rows])
+        return {"loss": F.cross_entropy(model(inputs[rows]), labels[rows])}
 
     optimise(next_losses, optimiser, steps=epochs * max(len(inputs) // BATCH_SIZE, 1))
 

@@ -18,7 +18,6 @@ from wisense_lite.capc.model import CAPC
 from wisense_lite.capc.windows import MinMax, segment
 from wisense_lite.errors import WisenseError
 from wisense_lite.evidence import Source
-from wisense_lite.replay import replayed
 from wisense_lite.signal.amplitude import amplitude_of
 from wisense_lite.signal.containers import Dataset
 from wisense_lite.snapshots import Snapshots
@@ -79,9 +78,8 @@ def pretrain(
 
         epoch = max(recordings // batch_size, 1)
         rate = batch_size / 256 if config.as_released else 1  # the code applies it twice to weights
-        losses_of = model if config.as_released else replayed(model, model)  # it picks t itself
         history = optimise(
-            lambda: losses_of(*next_views()),
+            lambda: model(*next_views()),
             LARS(model.parameters(), weight_rate=0.2 * rate**2, bias_rate=0.0048 * rate),
             steps,
             warmup=steps // 30,  # the paper's 10 epochs of 300

@@ -11,7 +11,6 @@ from torch import Tensor
 
 from wisense_lite.errors import WisenseError
 from wisense_lite.evidence import Source
-from wisense_lite.replay import replayed
 from wisense_lite.signal.containers import Dataset
 from wisense_lite.snapshots import Snapshots
 from wisense_lite.swinfi.compressor import Compressor, OnGrid
@@ -81,11 +80,11 @@ def fit(
     """The loop that trains SwinFi and each of its rivals, on the model's own `losses`."""
     device, crop = model.mean.device, min(crop, clips.shape[-1])
     clips, targets = clips.to(device), torch.tensor(labels, device=device)
-    indices, losses_of = batches(len(clips), batch_size, device), replayed(model.losses, model)
+    indices = batches(len(clips), batch_size, device)
 
     def next_losses() -> dict[str, Tensor]:
         first, rows = int(torch.randint(clips.shape[-1] - crop + 1, ())), next(indices)
-        return losses_of(clips[rows, ..., first : first + crop], targets[rows])
+        return model.losses(clips[rows, ..., first : first + crop], targets[rows])
 
     epoch = max(len(clips) // batch_size, 1)
     return optimise(
