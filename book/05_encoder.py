@@ -139,11 +139,10 @@ caption = "Blue boxes have weights. Each kernel is one unit. A PReLU follows the
 show(diagrams.encoder(), calculated("RSCNet encoder"), caption)
 
 # %% [markdown]
-# The first unit is called the *stem*.
-# After it, the signal takes three routes. The long *chain* at the top gathers context from
-# far away. The *side* unit keeps local detail. The *shortcut* carries the stem's output through
-# untouched, so the others need only learn a correction to it. At the end, one linear layer turns
-# the 900 values into an embedding of 128. The code reads like the diagram:
+# The first unit is called the *stem*. After it, the signal takes three routes. The long *chain* at
+# the top gathers context from far away. The *side* unit keeps local detail. The *shortcut* carries
+# the stem's output through untouched, so the others need only learn a correction to it. At the end,
+# one linear layer turns the 900 values into an embedding of 128. The code reads like the diagram:
 
 # %%
 show_source(Encoder.forward)

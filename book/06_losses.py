@@ -146,10 +146,10 @@ show(fig, small_run, "Two kinds of collapse, and the loss that resists both.")
 #
 # A **GRU** (gated recurrent unit) is a small network that reads a sequence one step at a time, and
 # keeps a running summary. Ours reads the embeddings $z_1, \dots, z_t$, and its summary is called
-# the **context** $c_t$. From the context, a matrix $W_k$ predicts the embedding $k$ windows
-# ahead. Scoring the prediction by its distance from the truth would invite collapse again: make
-# every embedding zero, and prediction is easy. So we hold a line-up. The true future stands among
-# the futures of all the other recordings in the batch, and the prediction has to pick it out.
+# the **context** $c_t$. From the context, a matrix $W_k$ predicts the embedding $k$ windows ahead.
+# Scoring the prediction by its distance from the truth would invite collapse again: make every
+# embedding zero, and prediction is easy. So we hold a line-up. The true future stands among the
+# futures of all the other recordings in the batch, and the prediction has to pick it out.
 #
 # Each candidate gets a score, its dot product with the prediction. A softmax turns the scores into
 # probabilities, and the loss is the cross-entropy of the right answer. For recording $i$,

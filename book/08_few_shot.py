@@ -43,9 +43,11 @@ from wisense_lite.display import (
     show_source,
 )
 from wisense_lite.display.plots import plot_csi, plot_few_shot
+from wisense_lite.display.result_plots import plot_lines
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import few_shot, spectrum_features
 from wisense_lite.experiments.protocols import in_fours
+from wisense_lite.experiments.results import recorded
 from wisense_lite.probe import fit_probe
 
 # %% [markdown]
@@ -219,6 +221,25 @@ show(printed.CAPC_TABLE_1_LINEAR, printed.capc_paper("Table 1"), caption)
 # encoder, raw amplitude or the time average. Without them, we cannot tell how much of 88.5% at four
 # shots is owed to pre-training, and how much to SignFi being a dataset in which repetitions of a
 # sign look very alike.
+#
+# ## With longer training
+#
+# We can narrow the gap in effort, at least. We pre-trained three times, from three seeds, for 1,500
+# steps on sixty signs. As in the paper, the two directions count as separate shots.
+
+# %%
+longer = recorded("capc-headline")
+row = longer.summary().reset_index()
+
+fig, ax = panels(height=2.9)
+plot_lines(ax, row, "shots")
+show(fig, longer.source, "Table 1's last row, and the controls. Bars are 95% intervals.")
+
+# %% [markdown]
+# CAPC is now above the untrained encoder at every number of shots, by two points on average. Yet
+# the margin on that lead is about four, because one untrained encoder is luckier than another. And
+# raw amplitude is right beside CAPC. So the paper's promise is neither kept nor broken here, and
+# one seed would have made us far too sure.
 #
 # ## On measured data
 #

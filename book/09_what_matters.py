@@ -133,10 +133,10 @@ ax.axvline(100 / 60, color="black", linestyle=":")
 show(fig, source, "Sixty signs, 4 shots. Intervals (95%) cover only the draws. Dotted is chance.")
 
 # %% [markdown]
-# Now pre-training does help. Five of the six lead the untrained encoder, by about four to eight
-# points. The odd one out is CPC, the only method with no second view. So here it seems to matter
-# *that* there are two views, and much less which loss compares them. We cannot rank those five:
-# each has one seed, and their intervals overlap.
+# Five of the six lead this untrained encoder by about four to eight points. (Over three seeds,
+# chapter 8 found a smaller lead for CAPC.) The odd one out is CPC, the only method with no second
+# view. So here it seems to matter *that* there are two views, and much less which loss compares
+# them. We cannot rank those five: each has one seed, and their intervals overlap.
 #
 # And keep the gain in proportion. Raw amplitude is only a few points behind, and even the best
 # encoder gets four signs in five wrong.
@@ -303,7 +303,7 @@ show(fig, har.source.using("3 label draws"), "Each of eight people held out in t
 # ## Take-aways
 #
 # - Before reading a gap in an ablation, work out how large a gap luck alone would make.
-# - On simulated signs, longer pre-training with two views gains a few points. On measured
+# - On simulated signs, longer pre-training with two views gains a few points at most. On measured
 #   activities, in our test, it gains nothing.
 # - How fast the channel changes carries over to new people. Where its peaks fall does not.
 # - To claim something about new people, count people, and not recordings or draws.

@@ -26,11 +26,9 @@ if importlib.util.find_spec("wisense_lite") is None:  # as in a fresh Colab sess
 # %%
 import numpy as np
 
-from wisense_lite.display import calculated, check, explore, live, panels, show, show_source
+from wisense_lite.display import calculated, check, explore, live, panels, show_source
 from wisense_lite.display.claim_cards import VERDICT_COLOURS, show_claims
-from wisense_lite.display.result_plots import plot_result
 from wisense_lite.experiments.claims import capc, swinfi, verdicts
-from wisense_lite.experiments.results import recorded
 
 # %% [markdown]
 # ## Three checks
@@ -79,16 +77,17 @@ explore(draw_rule, calculated("the rule"), lead=(-6.0, 6.0, 0.1), margin=(0.0, 6
 #
 # - A run whose loss [had not levelled off](reference/experiments.md#scales) makes its comparison
 #   inconclusive, whichever way it points. The card then says *still learning*.
-# - CAPC's ablations have one seed, so their draws cannot show how much a seed matters. We measure
-#   that on Table 1's three seeds, and widen their margins by it. SwinFi's runs also have one seed,
-#   and their margins cover the test set alone.
+# - Most of our CAPC results have one seed, so their draws cannot show how much a seed matters. We
+#   measure that on chapter 8's three seeds, and widen their margins by it. SwinFi's runs also have
+#   one seed, and their margins cover the test set alone.
 # - On measured data we use the strictest split, unseen people. There is no uplink there, so
 #   CAPC\* stands in for CAPC.
 # - A bare score, such as 89.82%, belongs to its dataset. We show ours for interest, and give no
 #   verdict. On the original data at `paper` scale, coming within two points would count.
 #
 # Leads are in percentage points, or in decibels for rebuilding. A positive lead always favours the
-# claim. Claims marked *implied* are our additions: the paper has no such control.
+# claim. Claims marked *implied* are our additions: the paper has no such control. Where we have not
+# recorded an experiment, the card gives no verdict, and its command will get you one.
 #
 # ## CAPC: few labels in a new room
 
@@ -96,7 +95,13 @@ explore(draw_rule, calculated("the rule"), lead=(-6.0, 6.0, 0.1), margin=(0.0, 6
 show_claims(capc.TABLE_1)
 
 # %% [markdown]
-# TEXT1
+# The arithmetic all follows, and redoing it shows what each headline is made of. The "average" lead
+# of 30.53 points is a single cell of the table. Supervised learning's average counts a failed run
+# as zero, and is thirteen points higher without it.
+#
+# Our own evidence is thin. We have recorded CAPC's row and the controls, and the rest of the table
+# takes many hours on two cores. The one comparison that we can make is the one that the paper
+# leaves out, and it is inconclusive.
 #
 # ## CAPC: transfer
 
@@ -104,7 +109,8 @@ show_claims(capc.TABLE_1)
 show_claims(capc.TABLE_2)
 
 # %% [markdown]
-# TEXT2
+# On our simulated activities, CPC and Barlow Twins both transfer better than CAPC. The paper's own
+# lead here is smaller than one standard error of its test set, as chapter 10 shows.
 #
 # ## CAPC: ablations and diagnostics
 
@@ -112,7 +118,12 @@ show_claims(capc.TABLE_2)
 show_claims(capc.ABLATIONS)
 
 # %% [markdown]
-# TEXT3
+# Two averages in Table 3 do not match their rows. They look like slips, and neither changes which
+# method is best.
+#
+# All three of our sweeps are inconclusive, even the one for $\beta$, whose curve in chapter 9 is so
+# flat. To show that a setting *hardly matters*, the interval must be narrower than the difference
+# that you would care about, and one seed cannot make it so.
 #
 # ## CAPC: the paper and its code
 #
@@ -130,15 +141,8 @@ show_claims(capc.ABLATIONS)
 #
 # The last would matter most, since SimCLR is the strongest rival, and a weaker loss would flatter
 # CAPC. Our baselines follow their own papers. The [page of choices](reference/choices.md) has the
-# whole list. Do the other differences matter? We trained CAPC both ways. *Adapted* is the code's
-# evaluation, and *linear* the paper's.
-
-# %%
-released = recorded("capc-released")
-show(plot_result(released), released.source, "CAPC as the paper has it, and as released.")
-
-# %% [markdown]
-# TEXT4
+# whole list. To see whether the other differences matter, `wisense reproduce capc-released` trains
+# CAPC both ways.
 #
 # ## SwinFi
 #
@@ -150,7 +154,8 @@ show(plot_result(released), released.source, "CAPC as the paper has it, and as r
 show_claims(swinfi.CLAIMS)
 
 # %% [markdown]
-# TEXT5
+# Everything that follows from the architecture holds. On measured data, thin patches rebuild
+# better than square ones, though by under one decibel where the paper finds five.
 #
 # ## Add your own results
 #
@@ -220,6 +225,6 @@ check("cost of zeros", cost_of_zeros)
 # **3.** Add a claim: that CAPC leads raw amplitude. Start from `capc.TABLE_1[-1]`, change its words
 # and its test with `._replace`, and pass it to `show_claims` in a list.
 #
-# **4.** This page makes dozens of comparisons, each at 95%. If no method were really better than
-# any other, about how many firm verdicts would you expect by luck? Which of ours would you want to
+# **4.** Suppose that you make thirty comparisons, each at 95%, and that no method is really better
+# than any other. How many firm verdicts would you expect by luck? Which of ours would you want to
 # see repeated before you relied on it?

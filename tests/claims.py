@@ -14,6 +14,10 @@ from scipy.signal import find_peaks
 from scipy.spatial import KDTree
 
 from wisense_lite.experiments import printed
+from wisense_lite.experiments.claims import capc
+from wisense_lite.experiments.claims.kinds import Fact
+from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, finding
+from wisense_lite.experiments.results import recorded
 from wisense_lite.signal.spectra import spectrogram
 
 
@@ -139,6 +143,10 @@ def chapter_8(v):
     assert at_4[["CAPC, fine-tuned", "supervised"]].max() < best_control + 5
     assert at_4.idxmax() == "motion spectrum"
     assert (len(v.test), round(12_900 / 150), round(5520 / len(v.lab))) == (160, 86, 14)
+    mean = v.row.pivot_table("accuracy", "shots", "method")
+    assert (mean["CAPC"] > mean["untrained encoder"]).all()
+    assert (mean["CAPC"] - mean["raw amplitude"]).abs().max() < 2
+    assert finding(capc.TABLE_1[-1], v.longer)[2:4] == approx((2, 4), abs=0.5)
     if hasattr(v, "har_results"):
         later, new = (means(results).mean(axis=1) for results in v.har_results.values())
         assert later.drop("motion spectrum").between(17, 35).all()
@@ -259,6 +267,24 @@ def chapter_13(v):
     default = codec["transform, default"].iloc[0]
     assert default["ratio"] == approx(6, abs=0.5)
     assert abs(default["accuracy"] - whole) < 1
+
+
+def chapter_14(v):
+    def found(claim, *names):
+        return finding(claim, recorded(*names or [claim.experiment]))
+
+    assert all(claim.follows is not False for claim in capc.TABLE_1 + capc.TABLE_2)
+    supervised = printed.CAPC_TABLE_1_LINEAR.loc["supervised"]
+    assert v.cost_of_zeros(supervised) == approx(13, abs=0.5)
+    assert INCONCLUSIVE in found(capc.TABLE_1[-1], "capc-headline")
+    assert FAILS in found(capc.TABLE_2[0])
+    for claim in capc.ABLATIONS:
+        if claim.experiment in ("capc-fig5", "capc-fig6b", "capc-sharing"):
+            assert INCONCLUSIVE in found(claim)
+    assert all(HOLDS in found(c) for c in v.swinfi.CLAIMS if isinstance(c.test, Fact))
+    shapes = v.swinfi.CLAIMS[-2]
+    assert 0 < found(shapes, "swinfi-table4", "esp-fi-har")[2] < 1
+    assert shapes.arithmetic.value == approx(5, abs=0.5)
 
 
 def chapter_15(v):

@@ -13,6 +13,7 @@ from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, NEEDS_DATA, f
 from wisense_lite.experiments.printed import capc_paper, swinfi_paper
 
 VERDICT_COLOURS = {HOLDS: BLUE, FAILS: RED}  # the other two are grey
+_NOT_RUN = "No verdict: this experiment has not been recorded."
 _CELL = "style='text-align:left;white-space:normal;padding:.15em .9em .15em 0'"
 
 
@@ -34,7 +35,8 @@ def _card(claim: Claim, found: pd.DataFrame) -> str:
     rows = "".join(_row(claim, row) for _, row in found.iterrows())
     evidence = f"<table style='margin:.3em 0;width:auto;table-layout:auto'>{rows}</table>"
     if not rows:
-        evidence = f"<div>{_marked(NEEDS_DATA) if claim.test is None else 'Not yet run.'}</div>"
+        can_be_run = isinstance(claim.test, Lead | Fact)
+        evidence = f"<div>{_NOT_RUN if can_be_run else _marked(NEEDS_DATA)}</div>"
     meaning = f"Ours: {claim.test.meaning}. " if isinstance(claim.test, Fact) else ""
     return (
         "<div class='claim' style='border-top:1px solid #8886;padding:.5em 0;break-inside:avoid'>"
