@@ -309,16 +309,16 @@ live(draw_longer, "Score", SCORES, shapes.source, caption)
 # %%
 ours = longer[longer["method"] == "SwinFi"].set_index("γ").rename(index=int)
 beside = {
-    "printed": printed.SWINFI_TABLE_4,
-    "measured": ours[["ratio", "NMSE (dB)", "over PCA", "over PCA ±", "accuracy"]],
+    "printed": printed.SWINFI_TABLE_4.set_axis(["NMSE", "accuracy"], axis=1),
+    "ours": ours.rename(columns={"NMSE (dB)": "NMSE"})[["NMSE", "over PCA", "accuracy"]],
 }
 both = [printed.swinfi_paper("Table IV"), shapes.source]
-show(pd.concat(beside, axis=1), both, "The paper's numbers and ours, which are on different data.")
+show(pd.concat(beside, axis=1), both, "On different data. Accuracy is in %, and the rest in dB.")
 
 # %% [markdown]
-# Now SwinFi does beat PCA. At γ = 64 the lead is under half a decibel, but it is paired, and far
-# outside its margin. Its NMSE is also nine decibels below the floor, so real movement is being
-# kept.
+# Now SwinFi does beat PCA. At γ = 64 the lead is under half a decibel, but paired on the same
+# recordings, it is several times its margin. Its NMSE is also nine decibels below the floor, so
+# real movement is being kept.
 #
 # The paper's finding about shapes holds in part. At γ = 64 the thin network rebuilds better than
 # the square one at 72, although it sends a third fewer numbers. At the higher ratio, each shape

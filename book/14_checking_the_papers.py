@@ -42,7 +42,7 @@ from wisense_lite.experiments.claims import capc, swinfi, verdicts
 # | Does the *number* come out again? | the method and the original data | something is missing |
 #
 # We can do the first two. We could not obtain SignFi or UT-HAR, and SwinFi's recordings are not
-# public. So every verdict below ends in the word **here**, and means it: on our data, with our
+# public. So every firm verdict ends in the word **here**, and means it: on our data, with our
 # code, at our scale. None of them says that a printed number is wrong.
 #
 # ## From an interval to a verdict
@@ -128,7 +128,7 @@ show_claims(capc.ABLATIONS)
 # ## CAPC: the paper and its code
 #
 # CAPC's authors released their code, which many do not, and this book owes much to it. Our encoder
-# and losses agree with theirs to five digits. As often happens, the code and the paper differ in
+# and losses agree with theirs to four digits. As often happens, the code and the paper differ in
 # places. We do not know whether the printed tables came from the released version.
 #
 # | Point | The paper | The released code |
@@ -139,14 +139,14 @@ show_claims(capc.ABLATIONS)
 # | A frozen encoder | is frozen | lets batch norm adapt to the labelled shots |
 # | The SimCLR baseline | NT-Xent | gives half of the rows the wrong twin |
 #
-# The last would matter most, since SimCLR is the strongest rival, and a weaker loss would flatter
-# CAPC. Our baselines follow their own papers. The [page of choices](reference/choices.md) has the
-# whole list. To see whether the other differences matter, `wisense reproduce capc-released` trains
-# CAPC both ways.
+# If the tables did use it, the last would matter most, since SimCLR is CAPC's closest rival. Our
+# baselines follow their own papers. The [page of choices](reference/choices.md) has the whole list.
+# To see whether the other differences matter, `wisense reproduce capc-released` trains CAPC both
+# ways.
 #
 # ## SwinFi
 #
-# SwinFi has no released code, so every network here is our reading of a description, and the three
+# We found no code for SwinFi, so every network here is our reading of a description, and the three
 # identifiers are only in the manner of their originals. A rival that does badly here may be our
 # fault.
 

@@ -15,7 +15,7 @@ _FOR_PAPER = """() => {
     for (const link of document.querySelectorAll("a"))
         if (link.protocol == "file:") link.removeAttribute("href");
     for (const part of document.querySelectorAll(
-        ".tag_hide-cell, .tag_hide-input, .colab-button, #jb-print-docs-body")) part.remove();
+        ".tag_hide-cell, .tag_hide-input, .colab-button, #print-main-content")) part.remove();
     for (const part of document.querySelectorAll("article .noprint"))
         part.classList.remove("noprint");
 }"""

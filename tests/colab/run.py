@@ -35,6 +35,7 @@ def run(path):
 
 
 os.environ |= {"WISENSE_REPOSITORY": ROOT.as_uri(), "OMP_NUM_THREADS": "1"}
+os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or every kernel prints a notice
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ.pop("PYTHONPATH", None)
 pip("uninstall", "--yes", "wisense-lite", "constriction")

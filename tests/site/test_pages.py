@@ -95,6 +95,7 @@ def test_a_chapter_prints_with_its_figures_and_without_its_solutions(page, tmp_p
     printed = PdfReader(path)
     text = " ".join(sheet.extract_text() for sheet in printed.pages)
     assert printed.outline[0].title == "0. Start here"
+    assert "Start here" in text[:20]
     assert "def in_decibels" in text
     assert "np.log10" not in text
     assert sum(len(sheet.images) for sheet in printed.pages) >= 3

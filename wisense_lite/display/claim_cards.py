@@ -8,6 +8,7 @@ import pandas as pd
 
 from wisense_lite.display.stamp import badge, publish
 from wisense_lite.display.style import BLUE, GREY, RED
+from wisense_lite.experiments.catalogue import data_for
 from wisense_lite.experiments.claims.kinds import Claim, Fact, Lead
 from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, NEEDS_DATA, findings
 from wisense_lite.experiments.printed import capc_paper, swinfi_paper
@@ -42,8 +43,17 @@ def _card(claim: Claim, found: pd.DataFrame) -> str:
         "<div class='claim' style='border-top:1px solid #8886;padding:.5em 0;break-inside:avoid'>"
         f"<b>{escape(claim.words)}</b> <span style='opacity:.8'>({claim.where})</span>"
         f"<div style='font-size:.9em'>{escape(_in_the_paper(claim))}{evidence}{escape(meaning)}"
-        f"Chapter {claim.chapter}. "
-        f"<code>wisense reproduce {claim.experiment} --scale book</code></div></div>"
+        f"<div>Chapter {claim.chapter}. {_commands(claim, found)}</div></div></div>"
+    )
+
+
+def _commands(claim: Claim, found: pd.DataFrame) -> str:
+    default = data_for(claim.experiment)[0]
+    names = dict.fromkeys(found["data"]) or [default]
+    options = ["" if name == default else f" --data {name}" for name in names]
+    return "<br>".join(
+        f"<code>wisense reproduce {claim.experiment}{escape(option)} --scale book</code>"
+        for option in options
     )
 
 

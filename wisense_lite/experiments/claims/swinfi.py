@@ -66,8 +66,7 @@ CLAIMS = [
         "swinfi-table1",
         11,
         Fact(_matching_rows, 9.5, "networks whose real latent has that ratio; need all 10"),
-        10,
-        Arithmetic(
+        arithmetic=Arithmetic(
             "rows that agree with equation 6",
             sum(
                 config.ratio(channels) == ratio
