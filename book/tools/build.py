@@ -35,6 +35,7 @@ def run_chapters(chapters: list[Path], strict: bool) -> None:
         copies = {chapter: Path(folder) / staged(chapter).name for chapter in chapters}
         for chapter, copy in copies.items():
             pairs.write(_runnable(chapter, live_data, strict), copy)
+        shutil.copy(Path(__file__).with_name("quiet_widgets.py"), Path(folder) / "conftest.py")
         options = ["--nbmake", "--overwrite", "--nbmake-timeout=900", "--durations=0"]
         # Two chapters on half of the cores each finish sooner than one after the other on all.
         workers = min(len(chapters), 2)

@@ -4,6 +4,7 @@ The set-up cell installs the last commit of this checkout, from its git address.
 """
 
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -34,6 +35,7 @@ def run(path):
     print(f"{path.name}: {time.perf_counter() - start:.0f} s", flush=True)
 
 
+runpy.run_path(str(ROOT / "book" / "tools" / "quiet_widgets.py"))
 os.environ |= {"WISENSE_REPOSITORY": ROOT.as_uri(), "OMP_NUM_THREADS": "1"}
 os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or every kernel prints a notice
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
