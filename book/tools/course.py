@@ -1,5 +1,6 @@
 """The course kit, made from the chapters after they have run."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -36,8 +37,12 @@ def write_assignments(chapters: list[Path], folder: Path) -> None:
         pairs.write(notebook, folder / "source" / chapter.stem / "exercises.ipynb")
     settings = 'c = get_config()\nc.CourseDirectory.course_id = "wisense"\n'
     (folder / "nbgrader_config.py").write_text(settings, "utf-8")
-    command = ["generate_assignment", "*", "--quiet"]
-    subprocess.run([sys.executable, "-m", "nbgrader", *command], cwd=folder, check=True)
+    command = ["generate_assignment", "*", "--log-level=ERROR"]
+    # nbgrader calls another of this environment's programs by name, and `make` activates nothing.
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    subprocess.run(
+        [sys.executable, "-m", "nbgrader", *command], cwd=folder, env=os.environ | path, check=True
+    )
 
 
 def write(chapters: list[Path], folder: Path = COURSE) -> None:

@@ -68,7 +68,7 @@ def plot_lines(ax: Axes, summary: pd.DataFrame, x: str, legend: bool = True) -> 
             ax.errorbar(rows[x], rows["accuracy"], errors, marker=next(markers), ms=4, **style)
     ticks = summary[x].dropna().unique()
     ax.set(xlabel=x, ylabel="accuracy (%)", xscale="log" if x in ("beta", "window") else "linear")
-    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    ax.set_xticks(ticks, [str(tick).removesuffix(".0") for tick in ticks])
     ax.minorticks_off()
     if legend:
         ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
