@@ -3,7 +3,7 @@
 Each takes two views of one batch, both `(example, feature)`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import torch
 import torch.nn.functional as F
@@ -16,7 +16,8 @@ def nt_xent(a: Tensor, b: Tensor, temperature: float = 0.5) -> Tensor:
     scaled = rows / temperature
     with_twin = (scaled * rows.roll(len(a), 0)).sum(1)
     with_itself = (scaled * rows).sum(1).exp()
-    with_all = torch.cat([(block @ rows.T).exp_().sum(1) for block in _blocks(scaled)])
+    # A block of rows at a time: the whole table of scores would not fit in the processor's cache.
+    with_all = torch.cat([(block @ rows.T).exp_().sum(1) for block in scaled.split(128)])
     return ((with_all - with_itself).log() - with_twin).mean()
 
 
@@ -44,12 +45,7 @@ def _neighbours(x: Tensor) -> Iterator[Tensor]:
     """(cosine + 1) / 2 between rows, scaled so that each row sums to 1, a block at a time."""
     rows = F.pad(F.normalize(x, dim=1), (0, 1), value=1)  # the extra column adds the 1
     scaled = rows / (rows @ rows.sum(0))[:, None]
-    return ((block @ rows.T).add_(1e-7).flatten() for block in _blocks(scaled))
-
-
-def _blocks(rows: Tensor) -> Sequence[Tensor]:
-    """A whole table of scores would not fit in a CPU's cache. A GPU prefers it whole."""
-    return rows.split(128) if rows.is_cpu else [rows]
+    return ((block @ rows.T).add_(1e-7).flatten() for block in scaled.split(128))
 
 
 def _entropy(chances: Tensor) -> Tensor:

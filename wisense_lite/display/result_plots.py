@@ -54,7 +54,7 @@ def _accuracies(result: Result) -> Figure:
     return fig
 
 
-def plot_lines(ax: Axes, summary: pd.DataFrame, x: str, legend: bool = True) -> None:
+def plot_lines(ax: Axes, summary: pd.DataFrame, x: str) -> None:
     """Each method's accuracy against the column `x`. Controls are dashed."""
     spare, markers = cycle([RED, GREEN, INDIGO]), cycle("osD^vP*X<>")
     for method, rows in summary.groupby("method", sort=False):
@@ -70,8 +70,7 @@ def plot_lines(ax: Axes, summary: pd.DataFrame, x: str, legend: bool = True) -> 
     ax.set(xlabel=x, ylabel="accuracy (%)", xscale="log" if x in ("beta", "window") else "linear")
     ax.set_xticks(ticks, [str(tick).removesuffix(".0") for tick in ticks])
     ax.minorticks_off()
-    if legend:
-        ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 def _dots(summary: pd.DataFrame) -> Figure:

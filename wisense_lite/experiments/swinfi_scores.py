@@ -82,7 +82,7 @@ class Scorer:
             mine = shares == share
             row = {"share": int(share), "ratio": ratio}
             if rebuilt is not None:
-                pair = (self.clips[1][torch.tensor(mine)], rebuilt[torch.tensor(mine)])
+                pair = [clips[torch.tensor(mine)] for clips in (self.clips[1], rebuilt)]
                 row["NMSE (dB)"] = float(nmse(*pair))
                 row["moving NMSE (dB)"] = float(moving_nmse(*pair))
             truth = self.test.labels[mine]
