@@ -106,14 +106,15 @@ caption = "Controls are dashed. The intervals (95%) cover only the draws. β ave
 live(draw_sweep, "Ablation", list(sweeps), sweeps["β"].source, caption)
 
 # %% [markdown]
-# The paper's finding about $\beta$ reappears: from 1 to 200, accuracy moves by about a point. Its
-# finding about the loss does not. All three lie on top of each other, though the run with AutoFi's
-# loss was still learning when it stopped. Sharing the branches makes no clear difference either.
+# The curve for $\beta$ is flat, as in the paper: from 1 to 200, accuracy moves by about a point,
+# though one seed cannot settle that. The paper's finding about the loss does not reappear. All
+# three lie on top of each other, though the run with AutoFi's loss was still learning when it
+# stopped. Sharing the branches makes no clear difference either.
 #
-# But look at the dashed lines before you conclude much. Every variant is about three points above
-# the untrained encoder, and level with raw amplitude. When the whole method adds so little, no
-# part of it can matter much. So we turn to the ablation that comes before all the others: *take
-# away the pre-training.*
+# But look at the dashed lines before you conclude much. On average, every variant is two or three
+# points above the untrained encoder, and level with raw amplitude. When the whole method adds so
+# little, no part of it can matter much. So we turn to the ablation that comes before all the
+# others: *take away the pre-training.*
 #
 # ## Does the method matter?
 #

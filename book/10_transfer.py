@@ -254,7 +254,8 @@ def draw_table(shots):
 
 
 sources = [printed.capc_paper("Table 2"), transfer.source]
-live(draw_table, "Shots", [10, 20], sources, "The paper has no rows for the three controls.", 1)
+caption = "The paper has no controls. Bars: two standard errors, and our 95% intervals over draws."
+live(draw_table, "Shots", [10, 20], sources, caption, start=1)
 
 # %% [markdown]
 # The paper's ranking does not reappear. CAPC is level with the untrained encoder, and the best two

@@ -292,13 +292,14 @@ show(fig, esp_source, "Identification, trained on the first recording and tested
 # %%
 shapes = recorded("swinfi-table4", "esp-fi-har")
 longer = shapes.summary().reset_index()
+ours = longer[longer["method"] == "SwinFi"].set_index("γ").rename(index=int)
 SCORES = ["NMSE (dB)", "moving NMSE (dB)", "accuracy", "accuracy, static removed"]
 
 
 def draw_longer(score):
     fig, ax = panels(height=3.1)
     plot_by_ratio(ax, longer[longer["method"] != "untrained encoder"], score)
-    ax.set_xticks([35, 52, 139, 208], ["35\nsquare", "52\nthin", "139\nsquare", "208\nthin"])
+    ax.set_xticks(ours["ratio"], [f"{r:.0f}\n(γ = {g})" for g, r in ours["ratio"].items()])
     legend_above(fig, ax)
     return fig
 
@@ -307,7 +308,6 @@ caption = "Each network, beside PCA with as many numbers. Bars are 95% intervals
 live(draw_longer, "Score", SCORES, shapes.source, caption)
 
 # %%
-ours = longer[longer["method"] == "SwinFi"].set_index("γ").rename(index=int)
 beside = {
     "printed": printed.SWINFI_TABLE_4.set_axis(["NMSE", "accuracy"], axis=1),
     "ours": ours.rename(columns={"NMSE (dB)": "NMSE"})[["NMSE", "over PCA", "accuracy"]],
@@ -316,9 +316,10 @@ both = [printed.swinfi_paper("Table IV"), shapes.source]
 show(pd.concat(beside, axis=1), both, "On different data. Accuracy is in %, and the rest in dB.")
 
 # %% [markdown]
-# Now SwinFi does beat PCA. At γ = 64 the lead is under half a decibel, but paired on the same
-# recordings, it is several times its margin. Its NMSE is also nine decibels below the floor, so
-# real movement is being kept.
+# Now SwinFi beats PCA, except as the square network at γ = 72, which trails it by nearly two
+# decibels. At γ = 64 the lead is under half a decibel, but paired on the same recordings, it is
+# several times its margin. Its NMSE is also nine decibels below the floor, so real movement is
+# being kept.
 #
 # The paper's finding about shapes holds in part. At γ = 64 the thin network rebuilds better than
 # the square one at 72, although it sends a third fewer numbers. At the higher ratio, each shape
@@ -332,8 +333,8 @@ show(pd.concat(beside, axis=1), both, "On different data. Accuracy is in %, and 
 # ## Take-aways
 #
 # - NMSE is dominated by the static part. Always give the time-average floor beside it.
-# - PCA is a strong compressor of CSI. With long training on measured data, SwinFi beats it by
-#   about half a decibel.
+# - PCA is a strong compressor of CSI. With long training on measured data, SwinFi with thin
+#   patches beats it, by under half a decibel.
 # - Higher ratios lose the noise first, and then the movement.
 # - Before believing an identification score, remove the static part and look again.
 #

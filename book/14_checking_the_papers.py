@@ -154,8 +154,8 @@ show_claims(capc.ABLATIONS)
 show_claims(swinfi.CLAIMS)
 
 # %% [markdown]
-# Everything that follows from the architecture holds. On measured data, thin patches rebuild
-# better than square ones, though by under one decibel where the paper finds five.
+# Everything that follows from the architecture holds. On measured data, near γ = 64, thin patches
+# rebuild better than square ones, though by under one decibel where the paper finds five.
 #
 # ## Add your own results
 #

@@ -233,6 +233,7 @@ def chapter_12(v):
     ours, floor = v.ours, v.longer.set_index("method")["NMSE (dB)"]["time average"]
     assert 3 * ours["over PCA ±"][64] < ours["over PCA"][64] < 0.5
     assert floor - ours["NMSE (dB)"][64] == approx(9, abs=0.5)
+    assert -2 < ours["over PCA"][72] < -1.5 < 0 < ours["over PCA"].drop(72).min()
     assert ours["NMSE (dB)"][64] < ours["NMSE (dB)"][72]
     assert ours["ratio"].round().tolist() == [52, 35, 208, 139]
     assert ours["over PCA"][256] == approx(ours["over PCA"][288], abs=0.1)
