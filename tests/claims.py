@@ -146,7 +146,7 @@ def chapter_8(v):
     mean = v.row.pivot_table("accuracy", "shots", "method")
     assert (mean["CAPC"] > mean["untrained encoder"]).all()
     assert (mean["CAPC"] - mean["raw amplitude"]).abs().max() < 2
-    assert finding(capc.TABLE_1[-1], v.longer)[2:4] == approx((2, 4), abs=0.5)
+    assert finding(capc.TABLE_1[-1], v.longer)[1:3] == approx((2, 4), abs=0.5)
     if hasattr(v, "har_results"):
         later, new = (means(results).mean(axis=1) for results in v.har_results.values())
         assert later.drop("motion spectrum").between(17, 35).all()
@@ -284,7 +284,7 @@ def chapter_14(v):
             assert INCONCLUSIVE in found(claim)
     assert all(HOLDS in found(c) for c in v.swinfi.CLAIMS if isinstance(c.test, Fact))
     shapes = v.swinfi.CLAIMS[-2]
-    assert 0 < found(shapes, "swinfi-table4", "esp-fi-har")[2] < 1
+    assert 0 < found(shapes, "swinfi-table4", "esp-fi-har")[1] < 1
     assert shapes.arithmetic.value == approx(5, abs=0.5)
 
 

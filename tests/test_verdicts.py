@@ -1,5 +1,6 @@
 """From results to verdicts, on made-up results whose answers are known."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -29,7 +30,7 @@ LEVEL, LEAD = capc.TABLE_1[2], capc.TABLE_1[4]
 NOISE = np.array([-0.4, 0.1, 0.5, -0.3, 0.1])
 
 
-def saved(scores, seeds=(0, 1), scale="paper", runs=()):
+def saved(scores, seeds=(0, 1), scale="paper", runs=(), experiment="capc-table1"):
     """As if a reader had run Table 1 on SignFi. Only CAPC varies between draws."""
     rows = [
         ("linear", method, seed, 4, draw, score + NOISE[draw] * (method == "CAPC"))
@@ -41,11 +42,12 @@ def saved(scores, seeds=(0, 1), scale="paper", runs=()):
         rows, columns=["evaluation", "method", "seed", "shots", "draw", "accuracy"]
     )
     source = Source("measured", "signfi")
-    Result("capc-table1", "signfi", SCALES[scale], source, table, list(runs)).save(own_results())
+    Result(experiment, "signfi", SCALES[scale], source, table, list(runs)).save(own_results())
 
 
 def on_signfi(claim):
-    return findings(claim).set_index("data").loc["signfi"]
+    (row,) = (row for _, row in findings(claim).iterrows() if row["result"].data == "signfi")
+    return row
 
 
 def test_the_claims_cover_every_table_and_figure():
@@ -93,6 +95,17 @@ def test_a_readers_result_reaches_the_page_unless_it_is_quick(empty_cache, monke
         saved({"CAPC": 90, "CPC": 50}, scale=scale)
         show_claims([LEAD])
     assert ["signfi" in html for html in shown] == [False, True]
+
+
+def test_a_smaller_experiment_stands_in_until_the_whole_one_is_run(empty_cache, monkeypatch):
+    shown = []
+    monkeypatch.setattr(stamp, "display", lambda bundle, **_: shown.append(bundle["text/html"]))
+    saved({"CAPC": 80}, experiment="capc-headline")
+    show_claims([LEVEL])
+    assert on_signfi(LEVEL)["value"] == pytest.approx(80)
+    assert re.search("capc-headline --scale paper</code>[^<]*<code>--data signfi", shown[0])
+    saved({"CAPC": 89})
+    assert on_signfi(LEVEL)["value"] == pytest.approx(89)
 
 
 def test_a_lower_nmse_is_a_positive_lead():

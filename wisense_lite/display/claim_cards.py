@@ -22,10 +22,10 @@ def show_claims(claims: Sequence[Claim]) -> None:
     """A card for each claim, and under them the stamp of every result that they draw on."""
     found = [findings(claim) for claim in claims]
     paper = capc_paper if claims[0].experiment.startswith("capc") else swinfi_paper
-    sources = dict.fromkeys(source for table in found for source in table["source"])
+    sources = dict.fromkeys(result.source for table in found for result in table["result"])
     cards = "".join(map(_card, claims, found))
     text = "\n".join(
-        f"{claim.words}: {row.data}, {row.verdict}"
+        f"{claim.words}: {row.result.data}, {row.verdict}"
         for claim, table in zip(claims, found, strict=True)
         for row in table.itertuples()
     )
@@ -48,13 +48,18 @@ def _card(claim: Claim, found: pd.DataFrame) -> str:
 
 
 def _commands(claim: Claim, found: pd.DataFrame) -> str:
-    default = data_for(claim.experiment)[0]
-    names = dict.fromkeys(found["data"]) or [default]
-    options = ["" if name == default else f" --data {name}" for name in names]
-    return "<br>".join(
-        f"<code>wisense reproduce {claim.experiment}{escape(option)} --scale book</code>"
-        for option in options
-    )
+    """One for each row of the card. Where they differ only in their data, they share a line."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for result in found["result"]:
+        names.setdefault((result.experiment, result.scale.name), []).append(result.data)
+    lines = []
+    for (experiment, scale), data in (names or {(claim.experiment, "book"): []}).items():
+        others = [escape(name) for name in data if name != data_for(experiment)[0]]
+        options = " or ".join(f"<code>--data {name}</code>" for name in others)
+        command = f"<code>wisense reproduce {experiment} --scale {scale}</code>"
+        joint = ", with " if len(others) == len(data) else ", alone or with "
+        lines.append(command + joint + options if others else command)
+    return "<br>".join(lines)
 
 
 def _in_the_paper(claim: Claim) -> str:
@@ -69,8 +74,9 @@ def _in_the_paper(claim: Claim) -> str:
 def _row(claim: Claim, row: pd.Series) -> str:
     sign = "+" if isinstance(claim.test, Lead) else ""
     spread = "" if np.isnan(row["margin"]) else f"&nbsp;±&nbsp;{row['margin']:.1f}"
+    source, scale = row["result"].source, row["result"].scale.name
     cells = (
-        f"{badge(row['source'])} {escape(row['source'].name)}",
+        f"{badge(source)} {escape(source.name)}" + f", {scale} scale" * (scale != "book"),
         f"{row['value']:{sign}z.1f}{spread}",
         _marked(row["verdict"]) + " (still learning)" * row["still falling"],
     )

@@ -61,6 +61,7 @@ TABLE_1 = [
         Level(_FROZEN | {"method": ["CAPC"]}),
         89.82,
         Arithmetic("the mean of its row", _LINEAR.loc["CAPC"].mean()),
+        also=["capc-headline"],
     ),
     Claim(
         "Table 1",
@@ -106,6 +107,7 @@ TABLE_1 = [
         "capc-table1",
         8,
         Lead("method", "CAPC", [UNTRAINED], _FROZEN),
+        also=["capc-headline"],
     ),
 ]
 

@@ -71,6 +71,7 @@ class Claim(NamedTuple):
     test: Lead | Level | Fact | None  # None for a picture of the paper's own data
     printed: float | None = None
     arithmetic: Arithmetic | None = None
+    also: Sequence[str] = ()  # smaller experiments that make the same comparison
 
     @property
     def follows(self) -> bool | None:

@@ -113,6 +113,7 @@ CLAIMS = [
         "swinfi-table2",
         12,
         Lead("method", "SwinFi", ["PCA"], _AT_64, _NMSE),
+        also=["swinfi-table4"],
     ),
     *(
         Claim(

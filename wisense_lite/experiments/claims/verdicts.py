@@ -26,22 +26,21 @@ def verdict(value: float, margin: float, needed: float, still_falling: bool) -> 
 
 def findings(claim: Claim) -> pd.DataFrame:
     """One row for each result that bears on the claim: the package's, and the reader's own."""
-    results = available(claim.experiment)
-    if claim.experiment == "capc-table1":  # one row of it will do, where the whole has not been run
-        whole = {(result.data, result.scale.name) for result in results}
-        results += [r for r in available("capc-headline") if (r.data, r.scale.name) not in whole]
-    found = (finding(claim, result) for result in results)
-    columns = ["data", "source", "value", "margin", "verdict", "still falling"]
+    results: dict[tuple[str, str], Result] = {}
+    for experiment in (claim.experiment, *claim.also):
+        for result in available(experiment):
+            results.setdefault((result.data, result.scale.name), result)
+    found = (finding(claim, result) for result in results.values())
+    columns = ["result", "value", "margin", "verdict", "still falling"]
     return pd.DataFrame([row for row in found if row], columns=columns)
 
 
 def finding(claim: Claim, result: Result) -> tuple | None:
-    test, about = claim.test, (result.data, result.source)
-    if test is None:
+    if (test := claim.test) is None:
         return None
     if isinstance(test, Fact):
         value, falling = test.measure(result.rows), bool(result.still_falling())
-        return *about, value, np.nan, verdict(value, 0, test.above, falling), falling
+        return result, value, np.nan, verdict(value, 0, test.above, falling), falling
     rows = test.compared(_strictest(result.rows))
     if (values := test.values(rows)) is None:
         return None
@@ -50,12 +49,12 @@ def finding(claim: Claim, result: Result) -> tuple | None:
         spread = float(np.hypot(spread, seed_luck()))
     falling = bool({*result.still_falling()} & {*result.rows.loc[rows.index, "method"]})
     if isinstance(test, Lead):
-        return *about, value, spread, verdict(value, spread, -test.allowance, falling), falling
+        return result, value, spread, verdict(value, spread, -test.allowance, falling), falling
     if result.data not in _ORIGINALS or result.scale.name != "paper":
-        return *about, value, spread, NEEDS_DATA, falling
+        return result, value, spread, NEEDS_DATA, falling
     assert claim.printed
     needed = claim.printed - _NEAR_ENOUGH
-    return *about, value, spread, verdict(value, spread, needed, falling), falling
+    return result, value, spread, verdict(value, spread, needed, falling), falling
 
 
 def seed_luck() -> float:
