@@ -131,11 +131,11 @@ show(fig, gait.source, "Nearly all of the energy gathers in a few slow waves.")
 # to zero. JPEG does the same to photographs.
 #
 # Our **transform codec** adds one more rotation, to the principal components across links and
-# subcarriers, found afresh for each file and sent along with it. Then it rounds, with a slight lean
-# towards zero, and counts. Decoding is three lines.
+# subcarriers, found afresh for each file and sent along with it. Then it rounds, leaning towards
+# zero wherever the neighbours are small, and counts. Decoding is three lines.
 
 # %%
-show_source(transform.quantise, transform.decode)
+show_source(transform.lean_to_zero, transform.quantise, transform.decode)
 
 # %% [markdown]
 # You name the error that you can bear. The codec finds the widest step that meets it, and proves

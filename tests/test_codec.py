@@ -1,6 +1,7 @@
 """Compressed files: what comes back, how small they are, and what damage does."""
 
 import json
+import tracemalloc
 import zlib
 
 import numpy as np
@@ -127,6 +128,19 @@ def test_nonsense_behind_a_good_checksum_gives_an_array_or_a_message(file, tmp_p
         except WisenseError:
             refused += 1
     assert refused > 50
+
+
+def test_memory_does_not_grow_with_the_length(file, tmp_path, monkeypatch):
+    monkeypatch.setattr(layout, "CHUNK", 2**16)
+    peaks, rng = [], np.random.default_rng(0)
+    for packets in (512, 4096):
+        np.save(source := tmp_path / "long.npy", wandering((4, 64, packets), rng))
+        tracemalloc.start()
+        compress(source, file, -35, overwrite=True)
+        decompress_to(file, tmp_path / "back.npy", overwrite=True)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.2 * peaks[0]
 
 
 def test_a_declared_size_is_checked_before_memory_is_taken(file):

@@ -85,6 +85,20 @@ def test_two_room_har_has_the_published_counts_and_no_duplicate(needs):
     assert len({recording.tobytes() for recording in data.csi}) == 2100
 
 
+def test_fition_keeps_the_experiments_own_transmitter_as_csiread_reads_it(needs, csiread):
+    needs("fition")
+    data, path = load_dataset("fition"), download(manifest("fition"), "fition")[0]
+    assert len({recording.tobytes() for recording in data.csi}) == 815
+    assert (path.name, data.classes[data.labels[0]]) == ("falling_user1_rm1_1.pcap", "fall")
+    assert (data.groups["person"][0], data.groups["trial"][0]) == (1, 1)
+    theirs = csiread.Nexmon(str(path), "43455c0", 80, if_report=False)
+    theirs.read()
+    _, sender, counts = np.unique(theirs.src_addr, axis=0, return_inverse=True, return_counts=True)
+    assert len(counts) == 2
+    own = theirs.csi[sender == counts.argmax()][:400, data.subcarriers]
+    assert_array_equal(data.csi[0, 0].T, own)
+
+
 def test_two_way_pairs_packets_that_crossed_the_same_air(needs):
     needs("two-way")
     data = load_dataset("two-way")

@@ -1,6 +1,7 @@
 """Each codec on one core, on the SwinFi paper's stream: 4 × 256 complex values at 100 Hz."""
 
 import tempfile
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,11 @@ def round_trip(folder, nmse):
     with threadpool_limits(1):
         there = seconds(lambda: compress(folder / "in.npy", folder / "file", nmse, overwrite=True))
         back = seconds(lambda: decompress_to(folder / "file", folder / "out.npy", overwrite=True))
-    return there, back, peak_gigabytes()
+    resident = peak_gigabytes()  # this counts the system's cache of the input file too
+    tracemalloc.start()
+    compress(folder / "in.npy", folder / "file", nmse, overwrite=True)
+    decompress_to(folder / "file", folder / "out.npy", overwrite=True)
+    return there, back, tracemalloc.get_traced_memory()[1] / 1e9, resident
 
 
 if __name__ == "__main__":
@@ -34,8 +39,9 @@ if __name__ == "__main__":
                 process.submit(write_stream, Path(name) / "in.npy", repeats).result()
             for nmse in (None, -35):
                 with own_process() as process:
-                    there, back, peak = process.submit(round_trip, Path(name), nmse).result()
+                    there, back, own, peak = process.submit(round_trip, Path(name), nmse).result()
                 print(
                     f"{length:.0f} s, NMSE {nmse or 'default'}: encodes at {length / there:.0f}× "
-                    f"real time, decodes at {length / back:.0f}×, in {peak:.2f} GB"
+                    f"real time, decodes at {length / back:.0f}×, allocates {own:.2f} GB, "
+                    f"{peak:.2f} GB resident"
                 )

@@ -8,7 +8,7 @@ import struct
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft
+from scipy import fft, ndimage
 
 from wisense_lite.codec import entropy
 from wisense_lite.codec.rotation import MOST_MIRRORS, find_mirrors, reflect
@@ -37,10 +37,12 @@ def encode(frames: np.ndarray, allowed_error: float | None = None) -> Coded:
     coefficients = cosines(frames / _steps(notches))
     mirrors = find_mirrors(coefficients)
     coefficients = _as_real(reflect(mirrors, coefficients))
+    sizes, wider = np.abs(coefficients), 0
+    lean = lean_to_zero(sizes)
     if allowed_error is not None:
-        wider = _widest_step(coefficients, allowed_error / float(_steps(notches).flat[0]) ** 2)
-        coefficients, notches = coefficients / 2 ** (wider / _NOTCHES), notches + wider
-    return Coded(notches, mirrors, quantise(coefficients))
+        wider = _widest_step(sizes, lean, allowed_error / float(_steps(notches).flat[0]) ** 2)
+    numbers = np.copysign(quantise(sizes, lean, 2 ** (wider / _NOTCHES)), coefficients)
+    return Coded(notches + wider, mirrors, numbers.astype(np.int32))
 
 
 def decode(coded: Coded, shape: tuple[int, ...]) -> np.ndarray:
@@ -55,9 +57,16 @@ def cosines(frames: np.ndarray) -> np.ndarray:
     return fft.dctn(frames, axes=(-2, -1), norm="ortho").reshape(len(frames), -1, frames.shape[-1])
 
 
-def quantise(values: np.ndarray) -> np.ndarray:
-    """Round to whole numbers, leaning towards zero because a zero costs almost nothing."""
-    return (values + np.copysign(np.float32(0.38), values)).astype(np.int32)
+def lean_to_zero(sizes: np.ndarray) -> np.ndarray:
+    """Among zeros, one more zero is almost free and a 1 is dear. So lean most where it is quiet."""
+    return 0.1 / ndimage.uniform_filter1d(sizes, 31).clip(1e-6, np.inf)
+
+
+def quantise(sizes: np.ndarray, lean: np.ndarray, step: float) -> np.ndarray:
+    """Whole numbers of steps. With no lean, this is ordinary rounding."""
+    steps = (0.5 - lean * step).clip(0, 0.5)
+    steps += sizes / step
+    return np.floor(steps, out=steps)
 
 
 def motion(frames: np.ndarray) -> np.ndarray:
@@ -87,21 +96,21 @@ def from_bytes(content: bytes, shape: tuple[int, ...], is_complex: bool) -> Code
     return Coded(notches, mirrors[0].T, entropy.unpack(content[third:], (frames, rows, packets)))
 
 
-def _widest_step(coefficients: np.ndarray, allowed_error: float) -> int:
+def _widest_step(sizes: np.ndarray, lean: np.ndarray, allowed_error: float) -> int:
     """By how many notches the step can grow, with its error still within what is allowed."""
     low, high = -2 * _NOTCHES, 14 * _NOTCHES
-    sizes, settled = np.abs(coefficients).ravel(), 0.0
+    sizes, lean, settled = sizes.ravel(), lean.ravel(), 0.0
     while high - low > 1:
         middle = (low + high) // 2 if high - low < 4 * _NOTCHES else low + 2 * _NOTCHES
-        step = np.float32(2 ** (middle / _NOTCHES))
-        error = sizes - quantise(sizes / step).astype(np.float32) * step
+        step = 2 ** (middle / _NOTCHES)
+        error = sizes - quantise(sizes, lean, step) * step
         if settled + float(error @ error) > 0.998 * allowed_error:  # room for float32's rounding
             high = middle
             continue
         low, zero = middle, sizes < step / 2
         if zero.sum() > zero.size / 2:  # they round to zero at every wider step too: set them aside
             settled += float(np.square(sizes) @ zero)
-            sizes = sizes.compress(~zero)
+            sizes, lean = sizes.compress(~zero), lean.compress(~zero)
     return low
 
 
