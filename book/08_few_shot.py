@@ -233,7 +233,8 @@ row = longer.summary().reset_index()
 
 fig, ax = panels(height=2.9)
 plot_lines(ax, row, "shots")
-show(fig, longer.source, "Table 1's last row, and the controls. Bars are 95% intervals.")
+ax.axhline(100 / 60, color="black", linestyle=":")
+show(fig, longer.source, "Table 1's last row and the controls (95% intervals). Dotted is chance.")
 
 # %% [markdown]
 # CAPC is now above the untrained encoder at every number of shots, by two points on average. Yet

@@ -87,34 +87,47 @@ show(fig, printed.capc_paper("Figures 5 and 7, Table 1"), caption)
 # far outside its intervals. The GRU's lead over the LSTM is well inside them, before we even count
 # the luck of the seed and of the labels. Some choices matter, and some just had to be made.
 #
-# We repeated three ablations on sixty simulated signs, with 600 steps and one seed each: the loss
-# on the context, the weight $\beta$, and whether the two branches share their weights, which the
-# paper says that they should not.
+# We ran five ablations on sixty simulated signs, with 600 steps and one seed each. Three are from
+# the table: the loss on the context, the weight $\beta$ and the recurrent network. The fourth lets
+# the two branches share their weights, which the paper advises against. The last follows the
+# authors' released code wherever it differs from their paper (chapter 14 lists how).
 
 # %%
-IDS = {"context loss": "capc-fig5", "β": "capc-fig6b", "shared branches": "capc-sharing"}
+IDS = {
+    "context loss": "capc-fig5",
+    "β": "capc-fig6b",
+    "recurrent network": "capc-fig7",
+    "shared branches": "capc-sharing",
+    "released code": "capc-released",
+}
 sweeps = {name: recorded(experiment) for name, experiment in IDS.items()}
 
 
 def draw_sweep(name):
+    frozen = sweeps[name].summary().reset_index().query("evaluation == 'linear'")
     fig, ax = panels(height=2.8)
-    plot_lines(ax, sweeps[name].summary().reset_index(), "beta" if name == "β" else "shots")
+    if name == "recurrent network":  # it has just one number of shots
+        plot_scores(ax, frozen.set_index("method"))
+        ax.set(xlabel="accuracy (%) with 6 shots")
+    else:
+        plot_lines(ax, frozen, "beta" if name == "β" else "shots")
     return fig
 
 
-caption = "Controls are dashed. The intervals (95%) cover only the draws. β averages 2 to 6 shots."
+caption = "Frozen encoders. The intervals (95%) cover only the draws. β averages 2 to 6 shots."
 live(draw_sweep, "Ablation", list(sweeps), sweeps["β"].source, caption)
 
 # %% [markdown]
 # The curve for $\beta$ is flat, as in the paper: from 1 to 200, accuracy moves by about a point,
 # though one seed cannot settle that. The paper's finding about the loss does not reappear. All
 # three lie on top of each other, though the run with AutoFi's loss was still learning when it
-# stopped. Sharing the branches makes no clear difference either.
+# stopped. Nor does the paper's order of the recurrent networks, which are within a point of each
+# other. Sharing the branches makes no clear difference, and neither does following the code.
 #
-# But look at the dashed lines before you conclude much. On average, every variant is two or three
-# points above the untrained encoder, and level with raw amplitude. When the whole method adds so
-# little, no part of it can matter much. So we turn to the ablation that comes before all the
-# others: *take away the pre-training.*
+# But look at the controls before you conclude much. On average, every variant is two to four points
+# above the untrained encoder, and level with raw amplitude. When the whole method adds so little,
+# no part of it can matter much. So we turn to the ablation that comes before all the others: *take
+# away the pre-training.*
 #
 # ## Does the method matter?
 #

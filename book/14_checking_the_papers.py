@@ -121,7 +121,7 @@ show_claims(capc.ABLATIONS)
 # Two averages in Table 3 do not match their rows. They look like slips, and neither changes which
 # method is best.
 #
-# All three of our sweeps are inconclusive, even the one for $\beta$, whose curve in chapter 9 is so
+# All four of our sweeps are inconclusive, even the one for $\beta$, whose curve in chapter 9 is so
 # flat. To show that a setting *hardly matters*, the interval must be narrower than the difference
 # that you would care about, and one seed cannot make it so.
 #
@@ -141,8 +141,8 @@ show_claims(capc.ABLATIONS)
 #
 # If the tables did use it, the last would matter most, since SimCLR is CAPC's closest rival. Our
 # baselines follow their own papers. The [page of choices](reference/choices.md) has the whole list.
-# To see whether the other differences matter, `wisense reproduce capc-released` trains CAPC both
-# ways.
+# To see whether the other differences matter, chapter 9 trains CAPC both ways. On simulated signs,
+# with one seed, the two come within about a point of each other.
 #
 # ## SwinFi
 #

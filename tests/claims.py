@@ -157,11 +157,12 @@ def chapter_8(v):
 def chapter_9(v):
     for name, sweep in v.sweeps.items():
         by = ["method", "beta"] if name == "β" else ["method"]
-        mean = sweep.rows.groupby(by, dropna=False)["accuracy"].mean()
-        variants = mean[mean.index.get_level_values(0).str.startswith("CAPC")]
-        control = sweep.rows.groupby("method")["accuracy"].mean()
-        assert np.ptp(variants) < 1.2
-        assert (variants - control["untrained encoder"]).between(2, 3.6).all()
+        frozen = sweep.rows[sweep.rows["evaluation"] == "linear"]
+        mean = frozen.groupby(by, dropna=False)["accuracy"].mean()
+        variants = mean[mean.index.get_level_values(0).str.startswith(("CAPC", "as released"))]
+        control = frozen.groupby("method")["accuracy"].mean()
+        assert np.ptp(variants) < (1 if name == "recurrent network" else 1.2)
+        assert (variants - control["untrained encoder"]).between(1.5, 4.5).all()
         assert (variants - control["raw amplitude"]).abs().max() < 1
     assert v.sweeps["context loss"].still_falling() == ["CAPC with AutoFi"]
 
@@ -280,7 +281,7 @@ def chapter_14(v):
     assert INCONCLUSIVE in found(capc.TABLE_1[-1], "capc-headline")
     assert FAILS in found(capc.TABLE_2[0])
     for claim in capc.ABLATIONS:
-        if claim.experiment in ("capc-fig5", "capc-fig6b", "capc-sharing"):
+        if claim.experiment in ("capc-fig5", "capc-fig6b", "capc-fig7", "capc-sharing"):
             assert INCONCLUSIVE in found(claim)
     assert all(HOLDS in found(c) for c in v.swinfi.CLAIMS if isinstance(c.test, Fact))
     shapes = v.swinfi.CLAIMS[-2]
