@@ -14,8 +14,8 @@
 # - find out what identifies people in a measured dataset, and
 # - see what thirty times as many steps of training can add.
 #
-# *About 45 minutes to read, and two minutes to run. It builds on chapters 2 and 11, and downloads
-# 60 MB.*
+# *About an hour to read, and two minutes to run. It builds on chapters 2 and 11, and downloads
+# 280 MB.*
 
 # %% tags=["set-up"]
 import importlib.util
@@ -155,16 +155,18 @@ show(errors[64], source, "At γ = 64. The ratio counts only the 234 subcarriers 
 
 
 # %%
-def draw_rebuilt(ratio, person=3):
-    clip = clips[test.labels == person][:1]
-    average = clip.mean(-1, keepdim=True)
-    rebuilt = apply_frozen(models[ratio].model, clip)
+def draw_error(model, clip, rate):
+    average, rebuilt = clip.mean(-1, keepdim=True), apply_frozen(model, clip)
     pictures = {"original": clip - average, "rebuilt": rebuilt - average, "error": clip - rebuilt}
     limit = 3 * (clip - average)[0, 0].std().item()
     fig, axes = panels(3, sharey=True)
     for ax, (title, picture) in zip(axes, pictures.items(), strict=True):
-        plot_change(ax, picture[0, 0], gait.rate, title, limit)
+        plot_change(ax, picture[0, 0], rate, title, limit)
     return fig
+
+
+def draw_rebuilt(ratio, person=3):
+    return draw_error(models[ratio].model, clips[test.labels == person][:1], gait.rate)
 
 
 live(
@@ -285,56 +287,127 @@ show(fig, esp_source, "Identification, trained on the first recording and tested
 # on each person's first seven trials, for 3,000 steps, and tested on the last three. The classes
 # here are seven activities.
 #
-# The same experiment is the paper's Table IV, which asks whether its thin patches and windows beat
-# the square ones of computer vision. The squares have γ = 72 and 288, and the rectangles 64 and
-# 256. On an ESP32's narrow band the squares waste more on padding, so we plot the real ratio.
+# This is the paper's Table II, so two of its rivals join in. **CsiNet** squeezes each tile through
+# one dense layer. **EfficientFi** uses convolutions, rounds each latent vector to the nearest in a
+# learned codebook, and trains a classifier at the same time. Empty bins and padding make a
+# network's real ratio smaller than its γ, so we plot the real one.
 
 # %%
-shapes = recorded("swinfi-table4", "esp-fi-har")
-longer = shapes.summary().reset_index()
-ours = longer[longer["method"] == "SwinFi"].set_index("γ").rename(index=int)
+longer = recorded("swinfi-table2", "esp-fi-har")
+scores = longer.summary().reset_index()
 SCORES = ["NMSE (dB)", "moving NMSE (dB)", "accuracy", "accuracy, static removed"]
 
 
 def draw_longer(score):
-    fig, ax = panels(height=3.1)
-    plot_by_ratio(ax, longer[longer["method"] != "untrained encoder"], score)
-    ax.set_xticks(ours["ratio"], [f"{r:.0f}\n(γ = {g})" for g, r in ours["ratio"].items()])
+    fig, ax = panels(height=3.3)
+    plot_by_ratio(ax, scores[scores["method"] != "untrained encoder"], score)
     legend_above(fig, ax)
     return fig
 
 
-caption = "Each network, beside PCA with as many numbers. Bars are 95% intervals."
-live(draw_longer, "Score", SCORES, shapes.source, caption)
+live(draw_longer, "Score", SCORES, longer.source, "Four compressors. Bars are 95% intervals.")
+
+# %% [markdown]
+# SwinFi now rebuilds best. At γ = 64 it is nine decibels below the floor, so real movement is being
+# kept, and its accuracy survives the removal of the static part. But PCA is right behind it. The
+# lead is under half a decibel at best, which is still several times its paired margin, and by
+# γ = 1,024 it has gone.
+#
+# The trained networks come with the package, so we can see what those decibels look like.
+
+# %% tags=["measured"]
+har = load_dataset("esp-fi-har")
+held_out = har.split(trial=10)[0].clips(256)
+walk = torch.tensor(held_out.csi[held_out.labels == har.classes.index("walk")][1:2])
+
+
+def draw_trained(ratio):
+    return draw_error(longer.checkpoints[f"SwinFi {ratio}"].model, walk, har.rate)
+
+
+caption = "The moving part of a walk that the networks have not seen, on one colour scale."
+live(draw_trained, "γ", [64, 128, 256, 512, 1024], longer.source, caption)
+
+# %% [markdown]
+# The fast, fine stripes go first. By 1,024 only slow, broad patches are left, and the error looks
+# much like the original, although the NMSE is still a respectable-sounding −22 dB.
+#
+# ## Was that a fair race?
+#
+# Here is everyone at γ = 64, beside the paper. The last three rows compress nothing, and only
+# classify. We wrote them from short descriptions, so they are only in the manner of the originals.
 
 # %%
+rivals = printed.SWINFI_TABLE_2_RIVALS
+theirs = pd.DataFrame(
+    {
+        "SwinFi": printed.SWINFI_TABLE_2.loc[64],
+        "CsiNet": rivals["CsiNet"].loc[64],
+        "EfficientFi": rivals["EfficientFi"].loc[66.8],
+        **{m: {"accuracy (%)": a} for m, a in printed.SWINFI_TABLE_2_IDENTIFIERS.items()},
+    }
+).T
+at_64 = scores[scores["γ"].fillna(64) == 64].set_index("method").drop("original")
+beside = {"ours": at_64[["NMSE (dB)", "accuracy"]], "printed": theirs}
+table = pd.concat({k: t.set_axis(["NMSE", "accuracy"], axis=1) for k, t in beside.items()}, axis=1)
+both = [printed.swinfi_paper("Table II"), longer.source]
+show(table.round(1), both, "On different data. NMSE is in dB, and accuracy in %.")
+
+# %% [markdown]
+# As in the paper, SwinFi rebuilds better than both rivals. Before crediting attention, look at the
+# row for the *random start*: it falls behind CsiNet. And look at how the runs were going when we
+# stopped them.
+
+# %%
+fig, ax = panels()
+for run in longer.runs:
+    if run["γ"] == 64 and run["method"] != "SwinFi, joint":
+        curve = pd.Series(run["curves"].get("NMSE", run["curves"]["loss"]))
+        name, _, random_start = run["method"].partition(",")
+        style = {"color": COLOURS[name], "linestyle": "--" if random_start else "-"}
+        ax.plot((curve.index + 1) * run["steps"] / len(curve), curve, label=run["method"], **style)
+ax.set(xlabel="step", ylabel="NMSE (dB)", ylim=(-31, -10))
+ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+show(fig, longer.source, "Training error at γ = 64, averaged over fifty steps at a time.")
+
+# %% [markdown]
+# Every network that began at random was still improving. SwinFi won because we gave it a head start
+# that the others did not get. With ten times the steps the order might change, which is why chapter
+# 14 calls these comparisons inconclusive.
+#
+# The accuracies hold a second lesson. A latent trained only to rebuild is not arranged for
+# recognising. Train SwinFi **jointly** with its classifier, and accuracy rises by fifteen points at
+# almost no cost in NMSE. A small transformer that does nothing but classify, like SimpleViTFi, is
+# ten points better again. The paper's SwinFi comes within two points of it, and ours does not.
+#
+# ## Thin or square?
+#
+# The paper's Table IV asks whether its thin patches and windows beat the square ones of computer
+# vision. The squares have γ = 72 and 288, and the rectangles 64 and 256. On an ESP32's narrow band
+# the squares waste more on padding, so mind the real ratio.
+
+# %%
+shapes = recorded("swinfi-table4", "esp-fi-har")
+ours = shapes.summary().loc["SwinFi", "amplitude"].rename(index=int)
 beside = {
     "printed": printed.SWINFI_TABLE_4.set_axis(["NMSE", "accuracy"], axis=1),
-    "ours": ours.rename(columns={"NMSE (dB)": "NMSE"})[["NMSE", "over PCA", "accuracy"]],
+    "ours": ours.rename(columns={"NMSE (dB)": "NMSE"})[["ratio", "NMSE", "over PCA", "accuracy"]],
 }
 both = [printed.swinfi_paper("Table IV"), shapes.source]
 show(pd.concat(beside, axis=1), both, "On different data. Accuracy is in %, and the rest in dB.")
 
 # %% [markdown]
-# Now SwinFi beats PCA, except as the square network at γ = 72, which trails it by nearly two
-# decibels. At γ = 64 the lead is under half a decibel, but paired on the same recordings, it is
-# several times its margin. Its NMSE is also nine decibels below the floor, so real movement is
-# being kept.
-#
-# The paper's finding about shapes holds in part. At γ = 64 the thin network rebuilds better than
-# the square one at 72, although it sends a third fewer numbers. At the higher ratio, each shape
-# leads its own PCA by about as much as the other. And for accuracy the intervals are far too wide
-# to choose. Drag the slider to see that, and to see that this time the accuracy survives the
-# removal of the static part.
-#
-# `wisense reproduce swinfi-table2` adds the paper's five rivals, and `swinfi-table3` adds phase.
-# We have not recorded those two.
+# The paper's finding holds in part. At γ = 64 the thin network rebuilds better than the square one
+# at 72, although it sends a third fewer numbers, and that square trails its own PCA by nearly two
+# decibels. At the higher ratio, each shape leads its PCA by about as much as the other. The
+# accuracies are uncertain by several points, and cannot choose between them.
 #
 # ## Take-aways
 #
 # - NMSE is dominated by the static part. Always give the time-average floor beside it.
 # - PCA is a strong compressor of CSI. With long training on measured data, SwinFi with thin
 #   patches beats it, by under half a decibel.
+# - Before ranking networks, check that each had finished learning.
 # - Higher ratios lose the noise first, and then the movement.
 # - Before believing an identification score, remove the static part and look again.
 #

@@ -231,7 +231,16 @@ def chapter_12(v):
     assert latent[64] > max(latent[1024], 30)
     assert v.accuracies["latent, static removed"][64] > latent[64] - 10
     assert average[1024] > max(latent[1024], 25)
-    ours, floor = v.ours, v.longer.set_index("method")["NMSE (dB)"]["time average"]
+    error, score = v.at_64["NMSE (dB)"], v.at_64["accuracy"]
+    own = v.scores[v.scores["method"] == "SwinFi"].set_index("γ")
+    assert (own["NMSE (dB)"][1024], own["over PCA"][1024]) == approx((-22.2, 0), abs=0.1)
+    assert error["SwinFi"] < error["PCA"] < error["CsiNet"] < error["SwinFi, random start"]
+    assert error.drop("untrained encoder").dropna().nlargest(2).index[1] == "EfficientFi"
+    assert {"SwinFi, random start", "CsiNet", "EfficientFi"} <= {*v.longer.still_falling()}
+    assert error["SwinFi, joint"] == approx(error["SwinFi"], abs=0.15)
+    steps = score[["SwinFi", "SwinFi, joint", "SimpleViTFi"]].diff().dropna()
+    assert steps.tolist() == approx([15, 10], abs=0.5)
+    ours, floor = v.ours, error["time average"]
     assert 3 * ours["over PCA ±"][64] < ours["over PCA"][64] < 0.5
     assert floor - ours["NMSE (dB)"][64] == approx(9, abs=0.5)
     assert -2 < ours["over PCA"][72] < -1.5 < 0 < ours["over PCA"].drop(72).min()
