@@ -12,7 +12,7 @@
 # - train SwinFi, and compare it with two simple compressors,
 # - trade the ratio against error and against identification,
 # - find out what identifies people in a measured dataset, and
-# - see what thirty times as many steps of training can add.
+# - train for thirty times as long, against the paper's rivals.
 #
 # *About an hour to read, and two minutes to run. It builds on chapters 2 and 11, and downloads
 # 280 MB.*
@@ -355,8 +355,7 @@ show(table.round(1), both, "On different data. NMSE is in dB, and accuracy in %.
 
 # %% [markdown]
 # As in the paper, SwinFi rebuilds better than both rivals. Before crediting attention, look at the
-# row for the *random start*: it falls behind CsiNet. And look at how the runs were going when we
-# stopped them.
+# row for the *random start*: it does no better than CsiNet. And look at how the runs went.
 
 # %%
 fig, ax = panels()
@@ -371,9 +370,10 @@ ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 show(fig, longer.source, "Training error at γ = 64, averaged over fifty steps at a time.")
 
 # %% [markdown]
-# Every network that began at random was still improving. SwinFi won because we gave it a head start
-# that the others did not get. With ten times the steps the order might change, which is why chapter
-# 14 calls these comparisons inconclusive.
+# Every network that began at random kept gaining until its learning rate ran down. There was a hint
+# of that in the first figure: CsiNet did no better with sixteen times as many numbers. SwinFi won
+# because we gave it a head start that the others did not get. With ten times the steps the order
+# might change, which is why chapter 14 calls these comparisons inconclusive.
 #
 # The accuracies hold a second lesson. A latent trained only to rebuild is not arranged for
 # recognising. Train SwinFi **jointly** with its classifier, and accuracy rises by fifteen points at
@@ -394,7 +394,8 @@ beside = {
     "ours": ours.rename(columns={"NMSE (dB)": "NMSE"})[["ratio", "NMSE", "over PCA", "accuracy"]],
 }
 both = [printed.swinfi_paper("Table IV"), shapes.source]
-show(pd.concat(beside, axis=1), both, "On different data. Accuracy is in %, and the rest in dB.")
+table = pd.concat(beside, axis=1).round(1)
+show(table, both, "On different data. NMSE and the lead over PCA are in dB, and accuracy in %.")
 
 # %% [markdown]
 # The paper's finding holds in part. At γ = 64 the thin network rebuilds better than the square one
@@ -402,10 +403,48 @@ show(pd.concat(beside, axis=1), both, "On different data. Accuracy is in %, and 
 # decibels. At the higher ratio, each shape leads its PCA by about as much as the other. The
 # accuracies are uncertain by several points, and cannot choose between them.
 #
+# ## Does phase help?
+#
+# The paper's Table III gives SwinFi the cleaned phase, or phase and amplitude **mixed**. ESP-Fi HAR
+# has no phase, so we go back to Wi-PER81's 81 people, this time with the long training.
+
+# %%
+inputs = recorded("swinfi-table3", "wi-per81")
+summary = inputs.summary()
+averaged = summary.loc["time average"].droplevel("γ")
+
+
+def draw_inputs(ratio):
+    network = summary.loc["SwinFi"].xs(ratio, level="γ")
+    fig, axes = panels(2, height=2.5, sharey=True)
+    for ax, score in zip(axes, ("NMSE (dB)", "accuracy"), strict=True):
+        for name, rows, marker in (("SwinFi", network, "o"), ("time average", averaged, "s")):
+            style = {"fmt": marker, "color": COLOURS[name], "label": name}
+            ax.errorbar(rows[score], rows.index, xerr=rows[f"{score} ±"], **style)
+        theirs = [t.loc[ratio].filter(like=score).item() for t in printed.SWINFI_TABLE_3.values()]
+        ax.plot(theirs, list(printed.SWINFI_TABLE_3), "kx", label="printed, on other data")
+    axes[0].set(xlabel="NMSE (dB)", xlim=(-40, 0), ylim=(2.5, -0.5))
+    axes[1].set(xlabel="accuracy (%)", xlim=(0, 102))
+    legend_above(fig, axes[0])
+    return fig
+
+
+both = [printed.swinfi_paper("Table III"), inputs.source]
+live(draw_inputs, "γ", [64, 256], both, "Three kinds of input. Bars are 95% intervals.")
+
+# %% [markdown]
+# The order of the NMSEs is the paper's: amplitude, then mixed, then phase far behind. It is
+# tempting to conclude that phase is hard to compress. But the grey squares are in the same order.
+# Amplitude scores well because it sits on a large, constant level, and cleaned phase does not.
+# Measured from its own floor, phase at γ = 64 gains over three decibels, and amplitude only one.
+#
+# For identification, amplitude beats phase, as in the paper. Mixing them, which is the paper's best
+# choice, does not help here. And whatever the input, the time average still beats the network.
+#
 # ## Take-aways
 #
 # - NMSE is dominated by the static part. Always give the time-average floor beside it.
-# - PCA is a strong compressor of CSI. With long training on measured data, SwinFi with thin
+# - PCA is a strong compressor of CSI. With long training on measured amplitudes, SwinFi with thin
 #   patches beats it, by under half a decibel.
 # - Before ranking networks, check that each had finished learning.
 # - Higher ratios lose the noise first, and then the movement.
@@ -455,8 +494,9 @@ check("moving NMSE", my_moving_nmse)
 # card used other units, and score the time average again. What happens to the NMSE of the moving
 # part? What must a paper tell you before you can compare its NMSE with yours?
 #
-# **4.** Train on `as_images(gait, "phase")`. The paper's NMSE for phase is some 20 dB worse than
-# for amplitude. Use the time-average floor to decide whether phase is really harder to compress.
+# **4.** Train on `as_images(gait, "phase")`. Measured from the time-average floor, does phase gain
+# more than amplitude on simulated walks too? Which of chapter 2's faults might survive the cleaning
+# and pass for movement?
 #
 # **5.** Take the noise away: load the data with `electronics=Electronics()`, from
 # `wisense_lite.simulate.electronics`. Train for 2,000 steps. Can attention beat PCA now that there

@@ -237,6 +237,8 @@ def chapter_12(v):
     assert error["SwinFi"] < error["PCA"] < error["CsiNet"] < error["SwinFi, random start"]
     assert error.drop("untrained encoder").dropna().nlargest(2).index[1] == "EfficientFi"
     assert {"SwinFi, random start", "CsiNet", "EfficientFi"} <= {*v.longer.still_falling()}
+    csinet = v.scores[v.scores["method"] == "CsiNet"].set_index("γ")["NMSE (dB)"]
+    assert csinet[4] > csinet[64]
     assert error["SwinFi, joint"] == approx(error["SwinFi"], abs=0.15)
     steps = score[["SwinFi", "SwinFi, joint", "SimpleViTFi"]].diff().dropna()
     assert steps.tolist() == approx([15, 10], abs=0.5)
@@ -248,6 +250,14 @@ def chapter_12(v):
     assert ours["ratio"].round().tolist() == [52, 35, 208, 139]
     assert ours["over PCA"][256] == approx(ours["over PCA"][288], abs=0.1)
     assert (ours["accuracy, static removed"] > ours["accuracy"] - 4).all()
+    network = v.summary.loc["SwinFi"]
+    at_64 = network.xs(64, level="γ")
+    for table in (at_64, network.xs(256, level="γ"), v.averaged):
+        assert table["NMSE (dB)"].sort_values().index.tolist() == ["amplitude", "mixed", "phase"]
+    gain = v.averaged["NMSE (dB)"] - at_64["NMSE (dB)"]
+    assert (gain["amplitude"], gain["phase"]) == approx((1, 3.4), abs=0.3)
+    assert network["accuracy"].groupby("input").mean().idxmax() == "amplitude"
+    assert network["accuracy"].max() < v.averaged["accuracy"].min()
     if hasattr(v, "esp_errors"):
         assert np.ptp(v.esp_errors["NMSE (dB)"]) < 1
         latent, without_static, average, chance = v.esp_accuracy
@@ -293,8 +303,15 @@ def chapter_14(v):
         if claim.experiment in ("capc-fig5", "capc-fig6b", "capc-fig7", "capc-sharing"):
             assert INCONCLUSIVE in found(claim)
     assert all(HOLDS in found(c) for c in v.swinfi.CLAIMS if isinstance(c.test, Fact))
+    *rivals, pca = (found(c, "swinfi-table2", "esp-fi-har") for c in v.swinfi.CLAIMS[6:11])
+    assert [row[3:] for row in rivals] == [(INCONCLUSIVE, True)] * 4
+    assert rivals[-1][1] == approx(-25, abs=0.5)
+    assert HOLDS in pca
+    mixed, amplitude = (found(c, "swinfi-table3", "wi-per81") for c in v.swinfi.CLAIMS[11:13])
+    assert (mixed[3], amplitude[3]) == (INCONCLUSIVE, HOLDS)
     shapes = v.swinfi.CLAIMS[-2]
     assert 0 < found(shapes, "swinfi-table4", "esp-fi-har")[1] < 1
+    assert found(shapes, "swinfi-table4", "wi-per81")[1] == approx(-0.01, abs=0.005)
     assert shapes.arithmetic.value == approx(5, abs=0.5)
 
 

@@ -73,11 +73,13 @@ def _in_the_paper(claim: Claim) -> str:
 
 def _row(claim: Claim, row: pd.Series) -> str:
     sign = "+" if isinstance(claim.test, Lead) else ""
-    spread = "" if np.isnan(row["margin"]) else f"&nbsp;±&nbsp;{row['margin']:.1f}"
+    margin = row["margin"]
+    digits = int(np.ceil(-np.log10(margin))) if 0 < margin < 0.1 else 1  # never show ± 0.0
+    spread = "" if np.isnan(margin) else f"&nbsp;±&nbsp;{margin:.{digits}f}"
     source, scale = row["result"].source, row["result"].scale.name
     cells = (
         f"{badge(source)} {escape(source.name)}" + f", {scale} scale" * (scale != "book"),
-        f"{row['value']:{sign}z.1f}{spread}",
+        f"{row['value']:{sign}z.{digits}f}{spread}",
         _marked(row["verdict"]) + " (still learning)" * row["still falling"],
     )
     return (
