@@ -90,7 +90,8 @@ show(fig, printed.capc_paper("Figures 5 and 7, Table 1"), caption)
 # We ran five ablations on sixty simulated signs, with 600 steps and one seed each. Three are from
 # the table: the loss on the context, the weight $\beta$ and the recurrent network. The fourth lets
 # the two branches share their weights, which the paper advises against. The last follows the
-# authors' released code wherever it differs from their paper (chapter 14 lists how).
+# authors' released code wherever it differs from their paper (chapter 14 lists how). Its batches
+# are four times as large, so it gets a quarter of the steps.
 
 # %%
 IDS = {
@@ -121,8 +122,8 @@ live(draw_sweep, "Ablation", list(sweeps), sweeps["β"].source, caption)
 # The curve for $\beta$ is flat, as in the paper: from 1 to 200, accuracy moves by about a point,
 # though one seed cannot settle that. The paper's finding about the loss does not reappear. All
 # three lie on top of each other, though the run with AutoFi's loss was still learning when it
-# stopped. Nor does the paper's order of the recurrent networks, which are within a point of each
-# other. Sharing the branches makes no clear difference, and neither does following the code.
+# stopped. The three recurrent networks are within a point of each other too. Sharing the branches
+# makes no clear difference, and neither does following the code.
 #
 # But look at the controls before you conclude much. On average, every variant is two to four points
 # above the untrained encoder, and level with raw amplitude. When the whole method adds so little,

@@ -1,6 +1,5 @@
 """From results to verdicts, on made-up results whose answers are known."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -103,7 +102,7 @@ def test_a_smaller_experiment_stands_in_until_the_whole_one_is_run(empty_cache, 
     saved({"CAPC": 80}, experiment="capc-headline")
     show_claims([LEVEL])
     assert on_signfi(LEVEL)["value"] == pytest.approx(80)
-    assert re.search("capc-headline --scale paper</code>[^<]*<code>--data signfi", shown[0])
+    assert "wisense reproduce capc-headline --data signfi --scale paper" in shown[0]
     saved({"CAPC": 89})
     assert on_signfi(LEVEL)["value"] == pytest.approx(89)
 

@@ -48,18 +48,13 @@ def _card(claim: Claim, found: pd.DataFrame) -> str:
 
 
 def _commands(claim: Claim, found: pd.DataFrame) -> str:
-    """One for each row of the card. Where they differ only in their data, they share a line."""
-    names: dict[tuple[str, str], list[str]] = {}
-    for result in found["result"]:
-        names.setdefault((result.experiment, result.scale.name), []).append(result.data)
+    """The command behind each row of the card, or the one that would give it a row."""
+    runs = [(result.experiment, result.data, result.scale.name) for result in found["result"]]
     lines = []
-    for (experiment, scale), data in (names or {(claim.experiment, "book"): []}).items():
-        others = [escape(name) for name in data if name != data_for(experiment)[0]]
-        options = " or ".join(f"<code>--data {name}</code>" for name in others)
-        command = f"<code>wisense reproduce {experiment} --scale {scale}</code>"
-        joint = ", with " if len(others) == len(data) else ", alone or with "
-        lines.append(command + joint + options if others else command)
-    return "<br>".join(lines)
+    for experiment, data, scale in runs or [(claim.experiment, None, "book")]:
+        option = "" if data in (None, data_for(experiment)[0]) else f" --data {data}"
+        lines.append(escape(f"wisense reproduce {experiment}{option} --scale {scale}"))
+    return "<br>".join(f"<code>{line}</code>" for line in lines)
 
 
 def _in_the_paper(claim: Claim) -> str:
