@@ -90,8 +90,8 @@ show(fig, printed.capc_paper("Figures 5 and 7, Table 1"), caption)
 # We ran five ablations on sixty simulated signs, with 600 steps and one seed each. Three are from
 # the table: the loss on the context, the weight $\beta$ and the recurrent network. The fourth lets
 # the two branches share their weights, which the paper advises against. The last follows the
-# authors' released code wherever it differs from their paper (chapter 14 lists how). Its batches
-# are four times as large, so it gets a quarter of the steps.
+# authors' released code in [most of the places](reference/choices.md#the-released-preset) where it
+# differs from their paper. Its batches are four times as large, so it gets a quarter of the steps.
 
 # %%
 IDS = {
@@ -125,10 +125,10 @@ live(draw_sweep, "Ablation", list(sweeps), sweeps["β"].source, caption)
 # stopped. The three recurrent networks are within a point of each other too. Sharing the branches
 # makes no clear difference, and neither does following the code.
 #
-# But look at the controls before you conclude much. On average, every variant is two to four points
-# above the untrained encoder, and level with raw amplitude. When the whole method adds so little,
-# no part of it can matter much. So we turn to the ablation that comes before all the others: *take
-# away the pre-training.*
+# But look at the controls before you conclude much. On average, every variant is about two to four
+# points above the untrained encoder, and level with raw amplitude. When the whole method adds so
+# little, no part of it can matter much. So we turn to the ablation that comes before all the
+# others: *take away the pre-training.*
 #
 # ## Does the method matter?
 #

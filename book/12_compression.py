@@ -329,8 +329,9 @@ caption = "The moving part of a walk that the networks have not seen, on one col
 live(draw_trained, "γ", [64, 128, 256, 512, 1024], longer.source, caption)
 
 # %% [markdown]
-# The fast, fine stripes go first. By 1,024 only slow, broad patches are left, and the error looks
-# much like the original, although the NMSE is still a respectable-sounding −22 dB.
+# The fast, fine stripes go first. By 1,024 only slow, broad patches are left, and nearly all of
+# the stripes are in the error. Yet on the whole test set, that network's NMSE is a
+# respectable-sounding −22 dB.
 #
 # ## Was that a fair race?
 #

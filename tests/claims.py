@@ -155,6 +155,7 @@ def chapter_8(v):
 
 
 def chapter_9(v):
+    leads = {"recurrent network": (3.4, 4.2), "released code": (1.5, 3)}
     for name, sweep in v.sweeps.items():
         by = ["method", "beta"] if name == "β" else ["method"]
         frozen = sweep.rows[sweep.rows["evaluation"] == "linear"]
@@ -162,7 +163,7 @@ def chapter_9(v):
         variants = mean[mean.index.get_level_values(0).str.startswith(("CAPC", "as released"))]
         control = frozen.groupby("method")["accuracy"].mean()
         assert np.ptp(variants) < (1 if name == "recurrent network" else 1.2)
-        assert (variants - control["untrained encoder"]).between(1.5, 4.5).all()
+        assert (variants - control["untrained encoder"]).between(*leads.get(name, (2, 3.6))).all()
         assert (variants - control["raw amplitude"]).abs().max() < 1
     assert v.sweeps["context loss"].still_falling() == ["CAPC with AutoFi"]
 
