@@ -116,7 +116,7 @@ def draw_sweep(name):
 
 
 caption = "Frozen encoders. The intervals (95%) cover only the draws. β averages 2 to 6 shots."
-live(draw_sweep, "Ablation", list(sweeps), sweeps["β"].source, caption)
+live(draw_sweep, "Ablation", list(sweeps), sweeps["released code"].source, caption)
 
 # %% [markdown]
 # The curve for $\beta$ is flat, as in the paper: from 1 to 200, accuracy moves by about a point,

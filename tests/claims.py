@@ -14,7 +14,7 @@ from scipy.signal import find_peaks
 from scipy.spatial import KDTree
 
 from wisense_lite.experiments import printed
-from wisense_lite.experiments.claims import capc
+from wisense_lite.experiments.claims import capc, swinfi
 from wisense_lite.experiments.claims.kinds import Fact
 from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, finding
 from wisense_lite.experiments.results import recorded
@@ -27,6 +27,17 @@ def verify(chapter, variables):
 
 def means(results):
     return results.pivot_table("accuracy", "method", "shots")
+
+
+def claim_that(words):
+    claims = capc.TABLE_1 + capc.TABLE_2 + capc.ABLATIONS + swinfi.CLAIMS
+    (claim,) = (claim for claim in claims if words in claim.words)
+    return claim
+
+
+def found(words, result=None):
+    claim = claim_that(words)
+    return finding(claim, result or recorded(claim.experiment))
 
 
 def chapter_0(v):
@@ -146,7 +157,8 @@ def chapter_8(v):
     mean = v.row.pivot_table("accuracy", "shots", "method")
     assert (mean["CAPC"] > mean["untrained encoder"]).all()
     assert (mean["CAPC"] - mean["raw amplitude"]).abs().max() < 2
-    assert finding(capc.TABLE_1[-1], v.longer)[1:3] == approx((2, 4), abs=0.5)
+    lead = found("leads an untrained", v.longer)
+    assert (lead.value, lead.margin) == approx((2, 4), abs=0.5)
     if hasattr(v, "har_results"):
         later, new = (means(results).mean(axis=1) for results in v.har_results.values())
         assert later.drop("motion spectrum").between(17, 35).all()
@@ -292,28 +304,29 @@ def chapter_13(v):
 
 
 def chapter_14(v):
-    def found(claim, *names):
-        return finding(claim, recorded(*names or [claim.experiment]))
-
     assert all(claim.follows is not False for claim in capc.TABLE_1 + capc.TABLE_2)
     supervised = printed.CAPC_TABLE_1_LINEAR.loc["supervised"]
     assert v.cost_of_zeros(supervised) == approx(13, abs=0.5)
-    assert INCONCLUSIVE in found(capc.TABLE_1[-1], "capc-headline")
-    assert FAILS in found(capc.TABLE_2[0])
+    assert found("leads an untrained", recorded("capc-headline")).verdict == INCONCLUSIVE
+    assert found("After transfer, CAPC leads the other").verdict == FAILS
     for claim in capc.ABLATIONS:
         if claim.experiment in ("capc-fig5", "capc-fig6b", "capc-fig7", "capc-sharing"):
-            assert INCONCLUSIVE in found(claim)
-    assert all(HOLDS in found(c) for c in v.swinfi.CLAIMS if isinstance(c.test, Fact))
-    *rivals, pca = (found(c, "swinfi-table2", "esp-fi-har") for c in v.swinfi.CLAIMS[6:11])
-    assert [row[3:] for row in rivals] == [(INCONCLUSIVE, True)] * 4
-    assert rivals[-1][1] == approx(-25, abs=0.5)
-    assert HOLDS in pca
-    mixed, amplitude = (found(c, "swinfi-table3", "wi-per81") for c in v.swinfi.CLAIMS[11:13])
-    assert (mixed[3], amplitude[3]) == (INCONCLUSIVE, HOLDS)
-    shapes = v.swinfi.CLAIMS[-2]
-    assert 0 < found(shapes, "swinfi-table4", "esp-fi-har")[1] < 1
-    assert found(shapes, "swinfi-table4", "wi-per81")[1] == approx(-0.01, abs=0.005)
-    assert shapes.arithmetic.value == approx(5, abs=0.5)
+            assert found(claim.words).verdict == INCONCLUSIVE
+    assert all(found(c.words).verdict == HOLDS for c in swinfi.CLAIMS if isinstance(c.test, Fact))
+
+    table_2 = recorded("swinfi-table2", "esp-fi-har")
+    for words in ("than CsiNet", "rebuilds better than Eff", "over all γ", "only identify"):
+        rival = found(words, table_2)
+        assert (rival.verdict, rival.still_falling) == (INCONCLUSIVE, True)
+    assert found("only identify", table_2).value == approx(-25, abs=0.5)
+    assert found("than PCA", table_2).verdict == HOLDS
+    table_3 = recorded("swinfi-table3", "wi-per81")
+    assert found("Mixed input", table_3).verdict == INCONCLUSIVE
+    assert found("Amplitude input", table_3).verdict == HOLDS
+    shapes = "Rectangles rebuild"
+    assert 0 < found(shapes, recorded("swinfi-table4", "esp-fi-har")).value < 1
+    assert found(shapes, recorded("swinfi-table4", "wi-per81")).value == approx(-0.01, abs=0.005)
+    assert claim_that(shapes).arithmetic.value == approx(5, abs=0.5)
 
 
 def chapter_15(v):

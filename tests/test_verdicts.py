@@ -45,7 +45,7 @@ def saved(scores, seeds=(0, 1), scale="paper", runs=(), experiment="capc-table1"
 
 
 def on_signfi(claim):
-    (row,) = (row for _, row in findings(claim).iterrows() if row["result"].data == "signfi")
+    (row,) = (row for row in findings(claim) if row.result.data == "signfi")
     return row
 
 
@@ -64,18 +64,18 @@ def test_only_two_printed_numbers_do_not_follow_from_their_tables():
 def test_a_readers_result_is_judged_against_the_strongest_rival(rival, verdict, empty_cache):
     saved({"CAPC": 90, "CPC": 50, "SimCLR": rival})
     found, (low, high) = on_signfi(LEAD), stats.ttest_1samp(NOISE, 0).confidence_interval()
-    assert found["verdict"] == verdict
-    assert (found["value"], found["margin"]) == pytest.approx((90 - rival, (high - low) / 2))
+    assert found.verdict == verdict
+    assert (found.value, found.margin) == pytest.approx((90 - rival, (high - low) / 2))
 
 
 def test_one_seed_widens_the_margin(empty_cache):
     saved({"CAPC": 90, "CPC": 50}, seeds=[0])
-    assert on_signfi(LEAD)["margin"] > seed_luck() > 0
+    assert on_signfi(LEAD).margin > seed_luck() > 0
 
 
 def test_a_run_that_is_still_learning_decides_nothing(empty_cache):
     saved({"CAPC": 90, "CPC": 50}, runs=[{"method": "CPC", "curves": {"loss": [6, 5, 4, 3, 2, 1]}}])
-    assert on_signfi(LEAD)["verdict"] == INCONCLUSIVE
+    assert on_signfi(LEAD).verdict == INCONCLUSIVE
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_a_run_that_is_still_learning_decides_nothing(empty_cache):
 )
 def test_a_bare_score_needs_the_papers_data_and_scale(score, scale, verdict, empty_cache):
     saved({"CAPC": score}, scale=scale)
-    assert on_signfi(LEVEL)["verdict"] == verdict
+    assert on_signfi(LEVEL).verdict == verdict
 
 
 def test_a_readers_result_reaches_the_page_unless_it_is_quick(empty_cache, monkeypatch):
@@ -101,10 +101,16 @@ def test_a_smaller_experiment_stands_in_until_the_whole_one_is_run(empty_cache, 
     monkeypatch.setattr(stamp, "display", lambda bundle, **_: shown.append(bundle["text/html"]))
     saved({"CAPC": 80}, experiment="capc-headline")
     show_claims([LEVEL])
-    assert on_signfi(LEVEL)["value"] == pytest.approx(80)
+    assert on_signfi(LEVEL).value == pytest.approx(80)
     assert "wisense reproduce capc-headline --data signfi --scale paper" in shown[0]
     saved({"CAPC": 89})
-    assert on_signfi(LEVEL)["value"] == pytest.approx(89)
+    assert on_signfi(LEVEL).value == pytest.approx(89)
+
+
+def test_the_experiment_with_more_seeds_speaks_for_a_dataset(empty_cache):
+    saved({"CAPC": 80}, seeds=[0, 1, 2], experiment="capc-headline")
+    saved({"CAPC": 89}, seeds=[0])
+    assert on_signfi(LEVEL).value == pytest.approx(80)
 
 
 def test_a_lower_nmse_is_a_positive_lead():

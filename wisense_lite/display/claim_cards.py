@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from html import escape
 
 import numpy as np
-import pandas as pd
 
 from wisense_lite.display.stamp import badge, publish
 from wisense_lite.display.style import BLUE, GREY, RED
 from wisense_lite.experiments.catalogue import data_for
 from wisense_lite.experiments.claims.kinds import Claim, Fact, Lead
-from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, NEEDS_DATA, findings
+from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, NEEDS_DATA, Finding, findings
 from wisense_lite.experiments.printed import capc_paper, swinfi_paper
 
 VERDICT_COLOURS = {HOLDS: BLUE, FAILS: RED}  # the other two are grey
@@ -22,18 +21,18 @@ def show_claims(claims: Sequence[Claim]) -> None:
     """A card for each claim, and under them the stamp of every result that they draw on."""
     found = [findings(claim) for claim in claims]
     paper = capc_paper if claims[0].experiment.startswith("capc") else swinfi_paper
-    sources = dict.fromkeys(result.source for table in found for result in table["result"])
+    sources = dict.fromkeys(row.result.source for rows in found for row in rows)
     cards = "".join(map(_card, claims, found))
     text = "\n".join(
         f"{claim.words}: {row.result.data}, {row.verdict}"
-        for claim, table in zip(claims, found, strict=True)
-        for row in table.itertuples()
+        for claim, rows in zip(claims, found, strict=True)
+        for row in rows
     )
     publish(cards, [paper("as cited on each card"), *sources], "", text)
 
 
-def _card(claim: Claim, found: pd.DataFrame) -> str:
-    rows = "".join(_row(claim, row) for _, row in found.iterrows())
+def _card(claim: Claim, found: list[Finding]) -> str:
+    rows = "".join(_row(claim, row) for row in found)
     evidence = f"<table style='margin:.3em 0;width:auto;table-layout:auto'>{rows}</table>"
     if not rows:
         can_be_run = isinstance(claim.test, Lead | Fact)
@@ -47,9 +46,9 @@ def _card(claim: Claim, found: pd.DataFrame) -> str:
     )
 
 
-def _commands(claim: Claim, found: pd.DataFrame) -> str:
+def _commands(claim: Claim, found: list[Finding]) -> str:
     """The command behind each row of the card, or the one that would give it a row."""
-    runs = [(result.experiment, result.data, result.scale.name) for result in found["result"]]
+    runs = [(row.result.experiment, row.result.data, row.result.scale.name) for row in found]
     lines = []
     for experiment, data, scale in runs or [(claim.experiment, None, "book")]:
         option = "" if data in (None, data_for(experiment)[0]) else f" --data {data}"
@@ -66,16 +65,16 @@ def _in_the_paper(claim: Claim) -> str:
     return f"{said}The paper's own numbers give {round(value, 2):g} ({how}).{outcome}"
 
 
-def _row(claim: Claim, row: pd.Series) -> str:
+def _row(claim: Claim, row: Finding) -> str:
     sign = "+" if isinstance(claim.test, Lead) else ""
-    margin = row["margin"]
+    margin = row.margin
     digits = int(np.ceil(-np.log10(margin))) if 0 < margin < 0.1 else 1  # never show ± 0.0
     spread = "" if np.isnan(margin) else f"&nbsp;±&nbsp;{margin:.{digits}f}"
-    source, scale = row["result"].source, row["result"].scale.name
+    source, scale = row.result.source, row.result.scale.name
     cells = (
         f"{badge(source)} {escape(source.name)}" + f", {scale} scale" * (scale != "book"),
-        f"{row['value']:{sign}z.{digits}f}{spread}",
-        _marked(row["verdict"]) + " (still learning)" * row["still falling"],
+        f"{row.value:{sign}z.{digits}f}{spread}",
+        _marked(row.verdict) + " (still learning)" * row.still_falling,
     )
     return (
         "<tr style='background:none'>" + "".join(f"<td {_CELL}>{c}</td>" for c in cells) + "</tr>"

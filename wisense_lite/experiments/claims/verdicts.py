@@ -1,5 +1,7 @@
 """The rule that turns a result into a verdict on a claim."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +15,16 @@ _ORIGINALS = ("signfi", "ut-har")
 _NEAR_ENOUGH = 2  # points below a printed accuracy
 
 
+class Finding(NamedTuple):
+    """What one result says about one claim."""
+
+    result: Result
+    value: float
+    margin: float
+    verdict: str
+    still_falling: bool
+
+
 def verdict(value: float, margin: float, needed: float, still_falling: bool) -> str:
     """Is the whole 95% interval, value ± margin, on one side of what the claim needs?"""
     if still_falling:
@@ -24,23 +36,22 @@ def verdict(value: float, margin: float, needed: float, still_falling: bool) -> 
     return INCONCLUSIVE
 
 
-def findings(claim: Claim) -> pd.DataFrame:
-    """One row for each result that bears on the claim: the package's, and the reader's own."""
+def findings(claim: Claim) -> list[Finding]:
+    """One for each result that bears on the claim: the package's, and the reader's own."""
     results: dict[tuple[str, str], Result] = {}
     for experiment in (claim.experiment, *claim.also):
         for result in available(experiment):
-            results.setdefault((result.data, result.scale.name), result)
-    found = (finding(claim, result) for result in results.values())
-    columns = ["result", "value", "margin", "verdict", "still falling"]
-    return pd.DataFrame([row for row in found if row], columns=columns)
+            first = results.setdefault(key := (result.data, result.scale.name), result)
+            results[key] = max(first, result, key=_seeds)
+    return [found for result in results.values() if (found := finding(claim, result))]
 
 
-def finding(claim: Claim, result: Result) -> tuple | None:
+def finding(claim: Claim, result: Result) -> Finding | None:
     if (test := claim.test) is None:
         return None
     if isinstance(test, Fact):
         value, falling = test.measure(result.rows), bool(result.still_falling())
-        return result, value, np.nan, verdict(value, 0, test.above, falling), falling
+        return Finding(result, value, np.nan, verdict(value, 0, test.above, falling), falling)
     rows = test.compared(_strictest(result.rows))
     if (values := test.values(rows)) is None:
         return None
@@ -49,12 +60,13 @@ def finding(claim: Claim, result: Result) -> tuple | None:
         spread = float(np.hypot(spread, seed_luck()))
     falling = bool({*result.still_falling()} & {*result.rows.loc[rows.index, "method"]})
     if isinstance(test, Lead):
-        return result, value, spread, verdict(value, spread, -test.allowance, falling), falling
-    if result.data not in _ORIGINALS or result.scale.name != "paper":
-        return result, value, spread, NEEDS_DATA, falling
-    assert claim.printed
-    needed = claim.printed - _NEAR_ENOUGH
-    return result, value, spread, verdict(value, spread, needed, falling), falling
+        outcome = verdict(value, spread, -test.allowance, falling)
+    elif result.data in _ORIGINALS and result.scale.name == "paper":
+        assert claim.printed
+        outcome = verdict(value, spread, claim.printed - _NEAR_ENOUGH, falling)
+    else:
+        outcome = NEEDS_DATA
+    return Finding(result, value, spread, outcome, falling)
 
 
 def seed_luck() -> float:
@@ -62,6 +74,10 @@ def seed_luck() -> float:
     rows = recorded("capc-headline").rows.query("shots <= 6")
     runs = rows.groupby(["method", "seed"])["accuracy"].mean()
     return float(1.96 * np.sqrt(2 * runs.groupby("method").var().mean()))
+
+
+def _seeds(result: Result) -> int:
+    return result.rows["seed"].nunique() if "seed" in result.rows else 1
 
 
 def _strictest(rows: pd.DataFrame) -> pd.DataFrame:
