@@ -87,11 +87,36 @@ show(fig, printed.capc_paper("Figures 5 and 7, Table 1"), caption)
 # far outside its intervals. The GRU's lead over the LSTM is well inside them, before we even count
 # the luck of the seed and of the labels. Some choices matter, and some just had to be made.
 #
-# We ran five ablations on sixty simulated signs, with 600 steps and one seed each. Three are from
-# the table: the loss on the context, the weight $\beta$ and the recurrent network. The fourth lets
-# the two branches share their weights, which the paper advises against. The last follows the
-# authors' released code in [most of the places](reference/choices.md#the-released-preset) where it
-# differs from their paper. Its batches are four times as large, so it gets a quarter of the steps.
+# ## Our ablations
+#
+# Ours are on sixty simulated signs, with 600 steps and one seed each. Start with $T$, the number of
+# windows to predict. You might expect a sweet spot: the very next window is too easy to teach
+# much, and one far ahead is too hard. We try CAPC, and CPC, which has the prediction loss alone.
+
+# %%
+horizons = recorded("capc-fig6a")
+by_horizon = horizons.summary().reset_index()
+
+fig, ax = panels(height=2.8)
+plot_lines(ax, by_horizon, "horizon")
+ax.set(xlabel="windows predicted, T")
+caption = "Frozen encoders, averaged over 2 to 6 shots. The intervals (95%) cover only the draws."
+show(fig, horizons.source, caption)
+
+# %% [markdown]
+# Half of the paper's picture is here. CAPC is above CPC at every $T$, though by two points on
+# average and not eleven, and CPC's two shortest horizons were still learning when they stopped.
+# But there is no peak at 9, and both curves wander by just under two points.
+#
+# It is tempting to announce that 18 is best. Resist it. Each dot is one pre-training, and chapter
+# 8's three seeds suggest that two runs can differ by three points through luck alone. Among seven
+# noisy dots, one has to be the highest.
+#
+# The slider holds five more ablations. Three are from the table: the loss on the context, the
+# weight $\beta$ and the recurrent network. The fourth lets the two branches share their weights,
+# which the paper advises against. The last follows the authors' released code in
+# [most of the places](reference/choices.md#the-released-preset) where it differs from their paper.
+# Its batches are four times as large, so it gets a quarter of the steps.
 
 # %%
 IDS = {
@@ -125,9 +150,9 @@ live(draw_sweep, "Ablation", list(sweeps), sweeps["released code"].source, capti
 # stopped. The three recurrent networks are within a point of each other too. Sharing the branches
 # makes no clear difference, and neither does following the code.
 #
-# But look at the controls before you conclude much. On average, every variant is about two to four
-# points above the untrained encoder, and level with raw amplitude. When the whole method adds so
-# little, no part of it can matter much. So we turn to the ablation that comes before all the
+# But look at the controls before you conclude much. On average, every variant of CAPC is about
+# two to four points above the untrained encoder, and near raw amplitude. When the whole method adds
+# so little, no part of it can matter much. So we turn to the ablation that comes before all the
 # others: *take away the pre-training.*
 #
 # ## Does the method matter?

@@ -121,7 +121,7 @@ show_claims(capc.ABLATIONS)
 # Two averages in Table 3 do not match their rows. They look like slips, and neither changes which
 # method is best.
 #
-# All four of our sweeps are inconclusive, even the one for $\beta$, whose curve in chapter 9 is so
+# All five of our sweeps are inconclusive, even the one for $\beta$, whose curve in chapter 9 is so
 # flat. To show that a setting *hardly matters*, the interval must be narrower than the difference
 # that you would care about, and one seed cannot make it so.
 #

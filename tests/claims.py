@@ -16,8 +16,8 @@ from scipy.spatial import KDTree
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.claims import capc, swinfi
 from wisense_lite.experiments.claims.kinds import Fact
-from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, finding
-from wisense_lite.experiments.results import recorded
+from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, finding, seed_luck
+from wisense_lite.experiments.results import is_falling, recorded
 from wisense_lite.signal.spectra import spectrogram
 
 
@@ -167,6 +167,17 @@ def chapter_8(v):
 
 
 def chapter_9(v):
+    by_horizon = v.by_horizon.pivot_table("accuracy", "horizon", "method")
+    lead = by_horizon["CAPC"] - by_horizon["CPC"]
+    assert lead.min() > 0
+    assert lead.mean() == approx(2, abs=0.5)
+    assert by_horizon.apply(np.ptp).between(1.5, 2).all()
+    assert (by_horizon["CAPC"].idxmax(), len(by_horizon)) == (18, 7)
+    assert [run["horizon"] for run in v.horizons.runs if is_falling(run)] == [1, 2]
+    assert v.horizons.still_falling() == ["CPC"]
+    assert seed_luck() == approx(3, abs=0.5)
+    assert v.by_horizon.query("method == 'CAPC'")["lead"].between(2, 4.3).all()
+
     leads = {"recurrent network": (3.4, 4.2), "released code": (1.5, 3)}
     for name, sweep in v.sweeps.items():
         by = ["method", "beta"] if name == "β" else ["method"]
@@ -309,8 +320,9 @@ def chapter_14(v):
     assert v.cost_of_zeros(supervised) == approx(13, abs=0.5)
     assert found("leads an untrained", recorded("capc-headline")).verdict == INCONCLUSIVE
     assert found("After transfer, CAPC leads the other").verdict == FAILS
+    sweeps = ("capc-fig5", "capc-fig6a", "capc-fig6b", "capc-fig7", "capc-sharing")
     for claim in capc.ABLATIONS:
-        if claim.experiment in ("capc-fig5", "capc-fig6b", "capc-fig7", "capc-sharing"):
+        if claim.experiment in sweeps:
             assert found(claim.words).verdict == INCONCLUSIVE
     assert all(found(c.words).verdict == HOLDS for c in swinfi.CLAIMS if isinstance(c.test, Fact))
 
