@@ -11,7 +11,7 @@
 # - tell a real difference from the luck of the draw, and
 # - repeat the experiment on measured data.
 #
-# *About 40 minutes to read, and two minutes to run. It builds on chapter 6, and downloads 220 MB.*
+# *About 45 minutes to read, and two minutes to run. It builds on chapter 6, and downloads 220 MB.*
 
 # %% tags=["set-up"]
 import importlib.util
@@ -224,8 +224,59 @@ show(printed.CAPC_TABLE_1_LINEAR, printed.capc_paper("Table 1"), caption)
 #
 # ## With longer training
 #
-# We can narrow the gap in effort, at least. We pre-trained three times, from three seeds, for 1,500
-# steps on sixty signs. As in the paper, the two directions count as separate shots.
+# We can narrow the gap in effort, at least. We ran the whole of Table 1, both frozen and
+# fine-tuned, with chapter 7's six encoders. Each had 1,500 steps on sixty signs. As in the paper,
+# the two directions count as separate shots. The datasets differ, so compare the *order* of the
+# methods, and not their scores.
+
+# %%
+table_1 = recorded("capc-table1")
+by_shots = table_1.rows.pivot_table("accuracy", ["evaluation", "method"], "shots", sort=False)
+ours = pd.concat([by_shots.loc["supervised"], by_shots.loc["linear"]])
+versions = {
+    "printed: SignFi": (printed.CAPC_TABLE_1_LINEAR, printed.CAPC_TABLE_1_SEMI_SUPERVISED),
+    "ours: simulated": (ours, by_shots.loc["semi-supervised"]),
+}
+
+
+def draw_table_1(shots):
+    columns = ours.columns if shots == "mean" else [shots]
+    fig, axes = panels(2, height=3.3, sharey=True)
+    for ax, (title, tables) in zip(axes, versions.items(), strict=True):
+        frozen, tuned = (table[columns].mean(axis=1).reindex(ours.index) for table in tables)
+        colours, places = [COLOURS[method] for method in ours.index], range(len(ours))
+        ax.hlines(places, frozen, tuned, colours, linewidth=1)
+        ax.scatter(tuned, places, 55, "white", edgecolors=colours, zorder=2)
+        ax.scatter(frozen, places, 25, colours, zorder=3)
+        ax.set(title=title, xlabel="accuracy (%)", xlim=(0, 32) if "ours" in title else (40, 100))
+        ax.grid(axis="x", alpha=0.3)
+    ax.set_yticks(places, ours.index)
+    ax.invert_yaxis()
+    return fig
+
+
+caption = (
+    "Rings are fine-tuned, and dots are not. The paper's supervised run at 2 shots did not "
+    "converge, so its mean leaves that out."
+)
+sources = [printed.capc_paper("Table 1"), table_1.source]
+live(draw_table_1, "Shots", ["mean", *ours.columns], sources, caption)
+
+# %% [markdown]
+# In the means, some of the paper's pattern comes back. Of the six pre-trainings, CPC is last on both
+# sides. CAPC is ahead of CAPC\*, so dual view may help a little. And every ring but one lies to the
+# *left* of its dot: letting the encoder learn makes things worse. Do not make a law of that. The
+# paper's recipe gives fine-tuning 20 epochs and the probe 100, so it may just stop too soon.
+#
+# The headline does not come back. AutoFi has the best frozen encoder here, and Barlow Twins the
+# best fine-tuned one. Slide to 4 shots, where the paper has CAPC thirty points ahead of supervised
+# learning. We find three.
+#
+# ## The luck of the seed
+#
+# Should you now believe that AutoFi is better than CAPC? Every dot on our side comes from a single
+# pre-training. To see how much that matters, we repeated CAPC's row, and the untrained encoder's,
+# from three seeds.
 
 # %%
 longer = recorded("capc-headline")
@@ -239,8 +290,9 @@ show(fig, longer.source, "Table 1's last row and the controls (95% intervals). D
 # %% [markdown]
 # CAPC is now above the untrained encoder at every number of shots, by two points on average. Yet
 # the margin on that lead is about four, because one untrained encoder is luckier than another. And
-# raw amplitude is right beside CAPC. So the paper's promise is neither kept nor broken here, and
-# one seed would have made us far too sure.
+# raw amplitude is right beside CAPC. The seed alone moves CAPC's mean by nearly two points, which
+# is more than AutoFi's lead. So the paper's promise is neither kept nor broken here, and one seed
+# would have made us far too sure.
 #
 # ## On measured data
 #
@@ -285,7 +337,7 @@ show(fig, har_source, "Linear evaluation on measured activities.")
 #
 # - A linear probe on a frozen encoder measures what pre-training put within easy reach.
 # - A score needs controls. At quick scale, CAPC does not beat an untrained encoder.
-# - Use the same label draws for every method, and compare them in pairs.
+# - Use the same label draws for every method, and compare them in pairs. Then vary the seed.
 # - Decide what "new" should mean, whether trial, person or room, and split on that.
 #
 # ## Exercises

@@ -99,9 +99,10 @@ show_claims(capc.TABLE_1)
 # of 30.53 points is a single cell of the table. Supervised learning's average counts a failed run
 # as zero, and is thirteen points higher without it.
 #
-# Our own evidence is thin. We have recorded CAPC's row and the controls, and the rest of the table
-# takes many hours on two cores. The one comparison that we can make is the one that the paper
-# leaves out, and it is inconclusive.
+# All six of our comparisons are inconclusive: the leads are under three points either way, and the
+# margins are about four. That is not the same as learning nothing. A verdict asks only whether
+# there is a lead, and an interval also says how large it could be. Neither of the abstract's leads,
+# 30.53 and 6.5 points, fits inside ours. If CAPC is ahead on this data, it is by less.
 #
 # ## CAPC: transfer
 

@@ -15,8 +15,15 @@ from scipy.spatial import KDTree
 
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.claims import capc, swinfi
-from wisense_lite.experiments.claims.kinds import Fact
-from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, finding, seed_luck
+from wisense_lite.experiments.claims.kinds import Fact, Lead
+from wisense_lite.experiments.claims.verdicts import (
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    finding,
+    findings,
+    seed_luck,
+)
 from wisense_lite.experiments.results import is_falling, recorded
 from wisense_lite.signal.spectra import spectrogram
 
@@ -154,6 +161,15 @@ def chapter_8(v):
     assert at_4[["CAPC, fine-tuned", "supervised"]].max() < best_control + 5
     assert at_4.idxmax() == "motion spectrum"
     assert (len(v.test), round(12_900 / 150), round(5520 / len(v.lab))) == (160, 86, 14)
+    methods = printed.CAPC_TABLE_1_SEMI_SUPERVISED.index
+    paper, ours = ([t.loc[methods].mean(axis=1) for t in pair] for pair in v.versions.values())
+    assert all(s.idxmin() == "CPC" and s["CAPC"] > s["CAPC*"] for s in paper + ours)
+    assert (paper[1] < paper[0]).all()
+    assert methods[ours[1] > ours[0]].tolist() == ["Barlow Twins"]
+    assert [s.idxmax() for s in ours] == ["AutoFi", "Barlow Twins"]
+    assert v.ours[4]["CAPC"] - v.ours[4]["supervised"] == approx(3, abs=0.5)
+    by_seed = v.longer.rows.query("method == 'CAPC'").groupby("seed")["accuracy"].mean()
+    assert ours[0]["AutoFi"] - ours[0]["CAPC"] < np.ptp(by_seed) == approx(1.85, abs=0.15)
     mean = v.row.pivot_table("accuracy", "shots", "method")
     assert (mean["CAPC"] > mean["untrained encoder"]).all()
     assert (mean["CAPC"] - mean["raw amplitude"]).abs().max() < 2
@@ -318,7 +334,11 @@ def chapter_14(v):
     assert all(claim.follows is not False for claim in capc.TABLE_1 + capc.TABLE_2)
     supervised = printed.CAPC_TABLE_1_LINEAR.loc["supervised"]
     assert v.cost_of_zeros(supervised) == approx(13, abs=0.5)
-    assert found("leads an untrained", recorded("capc-headline")).verdict == INCONCLUSIVE
+    leads = [findings(claim)[0] for claim in capc.TABLE_1 if isinstance(claim.test, Lead)]
+    assert [lead.verdict for lead in leads] == [INCONCLUSIVE] * 6
+    assert all(abs(lead.value) < 3 and 3.4 < lead.margin < 4.6 for lead in leads)
+    for words in ("4 shots, CAPC leads supervised", "4 shots, CAPC leads the other"):
+        assert found(words).value + found(words).margin < claim_that(words).printed
     assert found("After transfer, CAPC leads the other").verdict == FAILS
     sweeps = ("capc-fig5", "capc-fig6a", "capc-fig6b", "capc-fig7", "capc-sharing")
     for claim in capc.ABLATIONS:
