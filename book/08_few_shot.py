@@ -263,7 +263,7 @@ sources = [printed.capc_paper("Table 1"), table_1.source]
 live(draw_table_1, "Shots", ["mean", *ours.columns], sources, caption)
 
 # %% [markdown]
-# In the means, some of the paper's pattern comes back. Of the six pre-trainings, CPC is last on both
+# On average, some of the paper's pattern comes back. Of the six pre-trainings, CPC is last on both
 # sides. CAPC is ahead of CAPC\*, so dual view may help a little. And every ring but one lies to the
 # *left* of its dot: letting the encoder learn makes things worse. Do not make a law of that. The
 # paper's recipe gives fine-tuning 20 epochs and the probe 100, so it may just stop too soon.
