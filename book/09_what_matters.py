@@ -11,7 +11,7 @@
 # - build features from physics, and test them on people they have never met, and
 # - put an honest interval on the difference.
 #
-# *About 40 minutes to read, and a minute to run. It builds on chapters 7 and 8, and downloads
+# *About 45 minutes to read, and a minute to run. It builds on chapters 7 and 8, and downloads
 # 220 MB.*
 
 # %% tags=["set-up"]
@@ -244,10 +244,15 @@ explore(draw_bands, activities.source, activity=list(activities.classes), first_
 # removed** from the input; and **pooled**, which measures how much each feature changes from one
 # window to the next. (Chapter 10 explains pooling.)
 
+
 # %%
+def names(rows):
+    return rows["method"] + (", " + rows["evaluation"]).replace(", linear", "")
+
+
 beyond = recorded("capc-beyond", "two-room-har")
 summary = beyond.summary().reset_index()
-summary.index = summary["method"] + (", " + summary["evaluation"]).replace(", linear", "")
+summary.index = names(summary)
 
 fig, ax = panels(height=4)
 plot_scores(ax, summary.sort_values("accuracy", ascending=False))
@@ -276,18 +281,25 @@ show(fig, beyond.source, "Unseen people in the bedroom, with 95% intervals. Dott
 # help: a thousand draws from five people are still five people. So we compare in pairs, as in
 # chapter 8, but this time person by person.
 
-# %%
-linear = beyond.rows[beyond.rows["evaluation"] == "linear"]
-people = linear.pivot_table("accuracy", "person", "method")
-shown = ["time average", "raw amplitude", "untrained encoder", "CAPC*", "Tempo"]
 
-fig, ax = panels(height=2.6)
-ax.plot(people[shown].T.to_numpy(), color="lightgrey", zorder=0)
-for place, method in enumerate(shown):
-    ax.plot([place] * len(people), people[method], "o", color=COLOURS[method])
-ax.set_xticks(range(len(shown)), shown)
-ax.set(ylabel="accuracy (%)")
-show(fig, beyond.source, "A grey line joins the scores of one held-out person.")
+# %%
+def by_person(result):
+    return result.rows.pivot_table("accuracy", "person", names(result.rows))
+
+
+def show_people(result, shown):
+    scores = by_person(result)[shown]
+    fig, ax = panels(height=2.8)
+    ax.plot(scores.T.to_numpy(), color="lightgrey", zorder=0)
+    for place, name in enumerate(shown):
+        ax.plot([place] * len(scores), scores[name], "o", color=COLOURS[name.split(",")[0]])
+    ax.set_xticks(range(len(shown)), [name.replace(" ", "\n") for name in shown])
+    ax.set(ylabel="accuracy (%)")
+    show(fig, result.source, "A grey line joins the scores of one held-out person.")
+
+
+rivals = ["time average", "raw amplitude", "untrained encoder", "CAPC*"]
+show_people(beyond, [*rivals, "Tempo"])
 
 # %% [markdown]
 # A 95% interval is the mean lead, plus or minus some number of standard errors. With many people
@@ -295,7 +307,8 @@ show(fig, beyond.source, "A grey line joins the scores of one held-out person.")
 # $t$** raises it to 2.78.
 
 # %%
-leads = people[shown[:-1]].rsub(people["Tempo"], axis=0)
+people = by_person(beyond)
+leads = people[rivals].rsub(people["Tempo"], axis=0)
 paired = pd.DataFrame({"Tempo's lead": leads.mean(), "±": leads.sem() * stats.t.ppf(0.975, 4)})
 show(paired.round(1), beyond.source, "In percentage points, with a 95% margin over five people.")
 
@@ -336,6 +349,23 @@ show(fig, har.source.using("3 label draws"), "Each of eight people held out in t
 # Here the static part says nothing about a new person, and all three controls are near chance, the
 # dotted line. The same two ingredients, with no change, get over half of the answers right.
 #
+# That cell left out whatever is slow. We also ran the whole experiment: for each person, a CAPC\*
+# pre-trained on the other seven, and Tempo's search through all sixteen mixtures.
+
+# %%
+again = recorded("capc-beyond", "esp-fi-har")
+encoders = ["untrained encoder", "CAPC*", "untrained encoder, pooled", "CAPC*, pooled"]
+show_people(again, [*encoders, "motion spectrum", "Tempo"])
+
+# %% [markdown]
+# Pre-training again adds nothing. Pooling does help, since it too forgets *when* things happened,
+# but it helps the untrained encoder more. Tempo is the best of these for every one of the eight
+# people. It leads CAPC\* by 37 ± 7 points, and the better pooled encoder by 20 ± 5.
+#
+# And all eight searches chose speeds and order, with nothing else. In the bedroom, where the static
+# part gave the activity away, the same search had kept it. So which features are worth having
+# depends on the data, and a few labelled people can be enough to find out.
+#
 # None of this shows that learning is useless. Tempo is blind to the exact shape of a movement,
 # which is what separates one sign from another. It shows that a learned method has a higher bar to
 # clear than "better than the other learned methods".
@@ -344,7 +374,7 @@ show(fig, har.source.using("3 label draws"), "Each of eight people held out in t
 #
 # - Before reading a gap in an ablation, work out how large a gap luck alone would make.
 # - On simulated signs, longer pre-training with two views gains a few points at most. On measured
-#   activities, in our test, it gains nothing.
+#   activities, in both of our tests, it gains nothing.
 # - How fast the channel changes carries over to new people. Where its peaks fall does not.
 # - To claim something about new people, count people, and not recordings or draws.
 #

@@ -224,6 +224,15 @@ def chapter_9(v):
     lead, margin = v.paired.loc["untrained encoder"]
     assert (lead - margin, lead + margin) == approx((3, 25), abs=1)
     assert (v.leads["untrained encoder"] <= 0).sum() == 1
+    people = v.by_person(v.again)
+    score = people.mean()
+    assert score["CAPC*"] < score["untrained encoder"] < score["CAPC*, pooled"] - 5
+    assert score["CAPC*, pooled"] < score["untrained encoder, pooled"]
+    assert (people["Tempo"] > people[[*v.encoders, "motion spectrum"]].max(axis=1)).all()
+    for rival, said in {"CAPC*": (37, 7), "untrained encoder, pooled": (20, 5)}.items():
+        lead = people["Tempo"] - people[rival]
+        assert (lead.mean(), v.margin(lead)) == approx(said, abs=0.5)
+    assert (len(people), set(v.again.rows["chosen"].dropna())) == (8, {"speeds + order"})
     if hasattr(v, "second"):
         controls = v.second["accuracy"].drop(list(v.physics))
         assert controls.max() < 20 < 50 < v.second["accuracy"]["speeds and order"]
