@@ -288,7 +288,7 @@ ax.axhline(100 / 60, color="black", linestyle=":")
 show(fig, longer.source, "Table 1's last row and the controls (95% intervals). Dotted is chance.")
 
 # %% [markdown]
-# CAPC is now above the untrained encoder at every number of shots, by two points on average. Yet
+# CAPC is above the untrained encoder at every number of shots, by two points on average. Yet
 # the margin on that lead is about four, because one untrained encoder is luckier than another. And
 # raw amplitude is right beside CAPC. The seed alone moves CAPC's mean by nearly two points, which
 # is more than AutoFi's lead. So the paper's promise is neither kept nor broken here, and one seed

@@ -358,9 +358,9 @@ encoders = ["untrained encoder", "CAPC*", "untrained encoder, pooled", "CAPC*, p
 show_people(again, [*encoders, "motion spectrum", "Tempo"])
 
 # %% [markdown]
-# Pre-training again adds nothing. Pooling does help, since it too forgets *when* things happened,
-# but it helps the untrained encoder more. Tempo is the best of these for every one of the eight
-# people. It leads CAPC\* by 37 ± 7 points, and the better pooled encoder by 20 ± 5.
+# Pre-training again adds nothing. Pooling, which forgets *when* things happened, does help, but it
+# helps the untrained encoder more. Tempo is the best of these for each of the eight people. It
+# leads the better pooled encoder by 20 ± 5 points, and plain CAPC\* by 37 ± 7.
 #
 # And all eight searches chose speeds and order, with nothing else. In the bedroom, where the static
 # part gave the activity away, the same search had kept it. So which features are worth having
