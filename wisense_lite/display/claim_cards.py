@@ -50,8 +50,8 @@ def _commands(claim: Claim, found: list[Finding]) -> str:
     """The command behind each row of the card, or the one that would give it a row."""
     runs = [(row.result.experiment, row.result.data, row.result.scale.name) for row in found]
     lines = []
-    for experiment, data, scale in runs or [(claim.experiment, None, "book")]:
-        option = "" if data in (None, data_for(experiment)[0]) else f" --data {data}"
+    for experiment, data, scale in runs or [(claim.experiment, "", "book")]:
+        option = "" if data in ("", data_for(experiment)[0]) else f" --data {data}"
         lines.append(escape(f"wisense reproduce {experiment}{option} --scale {scale}"))
     return "<br>".join(f"<code>{line}</code>" for line in lines)
 
