@@ -16,14 +16,7 @@ from scipy.spatial import KDTree
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.claims import capc, swinfi
 from wisense_lite.experiments.claims.kinds import Fact, Lead
-from wisense_lite.experiments.claims.verdicts import (
-    FAILS,
-    HOLDS,
-    INCONCLUSIVE,
-    finding,
-    findings,
-    seed_luck,
-)
+from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, finding, seed_luck
 from wisense_lite.experiments.results import is_falling, recorded
 from wisense_lite.signal.spectra import spectrogram
 
@@ -343,7 +336,8 @@ def chapter_14(v):
     assert all(claim.follows is not False for claim in capc.TABLE_1 + capc.TABLE_2)
     supervised = printed.CAPC_TABLE_1_LINEAR.loc["supervised"]
     assert v.cost_of_zeros(supervised) == approx(13, abs=0.5)
-    leads = [findings(claim)[0] for claim in capc.TABLE_1 if isinstance(claim.test, Lead)]
+    *between_methods, control = (c.words for c in capc.TABLE_1 if isinstance(c.test, Lead))
+    leads = [*map(found, between_methods), found(control, recorded("capc-headline"))]
     assert [lead.verdict for lead in leads] == [INCONCLUSIVE] * 6
     assert all(abs(lead.value) < 3 and 3.4 < lead.margin < 4.6 for lead in leads)
     for words in ("4 shots, CAPC leads supervised", "4 shots, CAPC leads the other"):
