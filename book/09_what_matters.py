@@ -364,7 +364,8 @@ show_people(again, [*encoders, "motion spectrum", "Tempo"])
 #
 # And all eight searches chose speeds and order, with nothing else. In the bedroom, where the static
 # part gave the activity away, the same search had kept it. So which features are worth having
-# depends on the data, and a few labelled people can be enough to find out.
+# depends on the data. The search never sees the person it is tested on, but *we* had seen these
+# eight while designing the ingredients, so this test is no more blind than the last.
 #
 # None of this shows that learning is useless. Tempo is blind to the exact shape of a movement,
 # which is what separates one sign from another. It shows that a learned method has a higher bar to
