@@ -237,9 +237,10 @@ axes[0].set(ylabel="output (packet, link)")
 show(fig, calculated("random kernels"), "A convolution as a matrix: the same 3×3 blocks, repeated.")
 
 # %% [markdown]
-# Multiplying by all those zeros is wasteful, but matrix products are so well tuned that it is still
-# much the faster way. A kernel that is several subcarriers wide takes one such product for each of
-# its columns, applied to a shifted slice of the input. The result is the same as the stock layer's:
+# Multiplying by zeros is wasteful, but matrix products are so well tuned that it is still much the
+# faster way. We take a few packets' rows at a time, and leave out the columns where they are all
+# zero. A kernel that is several subcarriers wide takes one such product for each of its columns,
+# applied to a shifted slice of the input. The result is the same as the stock layer's:
 
 # %%
 fast = BandedConv(3, 3, (5, 5))

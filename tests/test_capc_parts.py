@@ -72,7 +72,7 @@ def assert_same_layer(ours, stock, x):
 
 @pytest.mark.parametrize("kernel", [(5, 5), (3, 1), (1, 3), (3, 3), (1, 1)])
 @pytest.mark.parametrize("dilation", [1, 3])
-@pytest.mark.parametrize("shape", [(10, 3, 30, 4), (2, 1, 2, 1), (7, 4, 5, 3)])
+@pytest.mark.parametrize("shape", [(10, 3, 30, 4), (2, 1, 2, 1), (7, 4, 5, 3), (53, 2, 4, 2)])
 def test_banded_convolution_is_a_convolution(kernel, dilation, shape):
     ours = BandedConv(shape[1], 2, kernel, dilation).double()
     stock = nn.Conv2d(shape[1], 2, kernel, padding="same", dilation=dilation, bias=False)

@@ -35,7 +35,8 @@ class BandedConv(nn.Conv2d):
             bands = self.bands(1)[:, None].expand(-1, len(x), -1, -1)
         else:
             bands = self.bands(len(x))
-        return _ShiftedProducts.apply(bands.to(x.dtype), x.contiguous(), self.dilation[1])
+        reach = self.kernel_size[0] // 2 * self.dilation[0]
+        return _ShiftedProducts.apply(bands.to(x.dtype), x.contiguous(), reach, self.dilation[1])
 
 
 def _overlaps(count: int, step: int, x: Tensor) -> Iterator[tuple[int, slice, slice]]:
@@ -49,18 +50,33 @@ def _overlaps(count: int, step: int, x: Tensor) -> Iterator[tuple[int, slice, sl
             yield (index, early, late) if shift > 0 else (index, late, early)
 
 
-def _as_matrix(x: Tensor, bands: Tensor) -> Tensor:
-    return x.view(*bands.shape[1:-2], -1, x.shape[2] * x.shape[3])
+def _stretches(bands: Tensor, x: Tensor, y: Tensor, reach: int) -> Iterator[tuple[Tensor, ...]]:
+    """Parts of the bands, each with the input it reads and the output it feeds, as matrices.
+
+    This skips most of the zeros, since a packet reads only those within `reach` of it.
+    """
+    x, y = x.flatten(2), y.flatten(2)
+    if bands.ndim == 4:  # already one small matrix for each packet
+        yield bands, x, y
+        return
+    inputs, outputs = x.shape[1], y.shape[1]
+    # A GPU, or bfloat16, is so quick at one product that fewer and larger ones are better.
+    packets = 4 if x.is_cpu and x.dtype != torch.bfloat16 else 10
+    for start in range(0, len(x), packets):
+        stop = start + packets
+        fed = slice(start * outputs, stop * outputs)
+        read = slice(max(start - reach, 0) * inputs, (stop + reach) * inputs)
+        yield bands[:, fed, read], x.flatten(0, 1)[read], y.flatten(0, 1)[fed]
 
 
-def _sum_shifted(bands: Tensor, x: Tensor, step: int) -> Tensor:
+def _sum_shifted(bands: Tensor, x: Tensor, reach: int, step: int) -> Tensor:
     links = x.shape[1] * bands.shape[-2] // bands.shape[-1]
     y = empty(x, (len(x), links, *x.shape[2:]))
-    source, target = _as_matrix(x, bands), _as_matrix(y, bands)
-    torch.matmul(bands[len(bands) // 2], source, out=target)
-    add_product = Tensor.addmm_ if source.ndim == 2 else Tensor.baddbmm_
-    for index, feeds, reads in _overlaps(len(bands), step, x):
-        add_product(target[..., feeds], bands[index], source[..., reads])
+    for part, source, target in _stretches(bands, x, y, reach):
+        torch.matmul(part[len(part) // 2], source, out=target)
+        add_product = Tensor.addmm_ if source.ndim == 2 else Tensor.baddbmm_
+        for index, feeds, reads in _overlaps(len(part), step, x):
+            add_product(target[..., feeds], part[index], source[..., reads])
     return y
 
 
@@ -68,19 +84,19 @@ class _ShiftedProducts(torch.autograd.Function):
     """`_sum_shifted` with its gradient written out: autograd would copy `y` for every slice."""
 
     @staticmethod
-    def forward(ctx: Any, bands: Tensor, x: Tensor, step: int) -> Tensor:
+    def forward(ctx: Any, bands: Tensor, x: Tensor, reach: int, step: int) -> Tensor:
         ctx.save_for_backward(bands, x)
-        ctx.step = step
-        return _sum_shifted(bands, x, step)
+        ctx.reach, ctx.step = reach, step
+        return _sum_shifted(bands, x, reach, step)
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor | None, None]:
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (bands, x), grad = ctx.saved_tensors, grad.contiguous()
-        source, target = _as_matrix(x, bands), _as_matrix(grad, bands)
-        grad_bands = torch.zeros_like(bands)
-        grad_bands[len(bands) // 2] = target @ source.mT
-        for index, feeds, reads in _overlaps(len(bands), ctx.step, x):
-            grad_bands[index] = target[..., feeds] @ source[..., reads].mT
-        if not ctx.needs_input_grad[1]:
-            return grad_bands, None, None
-        return grad_bands, _sum_shifted(bands.mT.contiguous(), grad, -ctx.step), None
+        grad_bands, grad_x = torch.zeros_like(bands), None
+        for part, source, target in _stretches(grad_bands, x, grad, ctx.reach):
+            part[len(part) // 2] = target @ source.mT
+            for index, feeds, reads in _overlaps(len(part), ctx.step, x):
+                part[index] = target[..., feeds] @ source[..., reads].mT
+        if ctx.needs_input_grad[1]:
+            grad_x = _sum_shifted(bands.mT.contiguous(), grad, ctx.reach, -ctx.step)
+        return grad_bands, grad_x, None, None
