@@ -60,27 +60,28 @@ show(diagrams.two_stages(), calculated("a diagram"), "Learn without labels, then
 # The number of labelled recordings of each class is called the number of **shots**. Two shots of
 # twenty signs is forty labels: a few minutes' work.
 #
-# Like the paper, we pre-train in a lab and evaluate in a home. Our home signer is a new person.
-# That gives three sets of recordings, and they must never mix.
+# Like the paper, we pre-train in a lab and evaluate in a home. The first half is already done. The
+# package comes with chapter 7's encoders, and we take CAPC's. It had 1,500 steps, ten times as many
+# as in chapter 6, on 1,200 unlabelled recordings of sixty signs.
 
 # %%
-signs = load_dataset("sim-signs", classes=20, lab=20, home=20)
-lab, home = signs.split(room="lab")
-pool, test = home.split(repetition=range(12))
+pretrained = recorded("capc-fig8").checkpoints["CAPC"]
 
-uses = {"lab": (lab, "pre-training"), "pool": (pool, "drawing shots"), "test": (test, "scoring")}
-table = {name: (len(part), use) for name, (part, use) in uses.items()}
-show(pd.DataFrame.from_dict(table, "index", columns=["recordings", "used for"]), signs.source)
+# %% [markdown]
+# At home, a new person makes twenty of those signs. We divide these recordings again, into a
+# **pool** from which to draw the shots, and a **test set** on which to score. The lab, the pool and
+# the test set must never mix.
+
+# %%
+home = load_dataset("sim-signs", classes=20, lab=0, home=20)
+pool, test = home.split(repetition=range(12))
+show(f"The pool has {len(pool)} recordings, and the test set {len(test)}.", home.source)
 
 # %% [markdown]
 # A recording's uplink and downlink show the same movement, so they are near-duplicates. If one
 # landed in the pool and the other in the test set, we would be testing on the training data.
 # `split` always keeps such twins together, and we evaluate on the downlink alone.
-
-# %%
-pretrained = pretrain(lab)
-
-# %% [markdown]
+#
 # ## Linear evaluation
 #
 # The strictest test of an embedding is to **freeze** the encoder, and train the weakest classifier
@@ -129,14 +130,14 @@ show(fig, source, "Linear evaluation at home. Bars are one standard deviation ov
 # The **untrained encoder** does about as well, as chapter 5 led us to expect of a random
 # projection.
 #
-# And **CAPC** is no better than the untrained encoder. Had we drawn only its curve and the line for
-# chance, we would have been pleased with it. Chapter 6 showed the likely reason: in 150 steps the
-# network learned to read each recording's static fingerprint, and the grey curve says that the
-# fingerprint is no use here.
+# And **CAPC**? Had we drawn only its curve and the line for chance, we would have credited
+# pre-training with the whole gap between them. The controls show that most of that gap comes free.
+# With 6 or 8 shots, CAPC does pull ahead of them. With 2 or 4, where the paper claims its largest
+# gains, it is in the pack.
 #
 # ## Luck, or a real difference?
 #
-# The curves are close, and the bars overlap. Can we say anything? Look at the single draws.
+# The curves are close, and many bars overlap. Which gaps can we trust? Look at the single draws.
 
 
 # %%
@@ -172,9 +173,10 @@ paired = pd.DataFrame({"CAPC's lead": lead.mean(), "standard error": lead.sem()}
 show(paired, source, "CAPC minus the untrained encoder, in percentage points.")
 
 # %% [markdown]
-# Even these errors flatter us. They cover the choice of labels, but we used one pre-training seed,
-# one untrained encoder and one test set of 160 recordings, and each of those is a roll of the dice
-# too. A gap of a point or two, either way, is no finding.
+# By that rule, the lead of five or six points at 6 and 8 shots is more than the luck of the draw,
+# and the small gaps at 2 and 4 are not. But these errors flatter us. They cover the choice of
+# labels, while we used one pre-training seed, one untrained encoder and one test set. Each of those
+# is a roll of the dice too. Keep the five points in mind: we will roll again below.
 #
 # ## Letting the encoder learn
 #
@@ -214,20 +216,20 @@ show(printed.CAPC_TABLE_1_LINEAR, printed.capc_paper("Table 1"), caption)
 # %% [markdown]
 # These are far higher than ours, on a task with far more classes, and CAPC leads other
 # self-supervised methods by about six points when labels are scarcest. **Our run does not refute
-# this.** The paper pre-trains 86 times as long, on 14 times as many recordings, and its data is
-# real.
+# this.** The paper pre-trains nearly nine times as long, on over four times as many recordings,
+# and its data is real.
 #
 # What our run does show is a question that the table cannot answer. It has no row for an untrained
 # encoder, raw amplitude or the time average. Without them, we cannot tell how much of 88.5% at four
 # shots is owed to pre-training, and how much to SignFi being a dataset in which repetitions of a
 # sign look very alike.
 #
-# ## With longer training
+# ## The whole table
 #
-# We can narrow the gap in effort, at least. We ran the whole of Table 1, both frozen and
-# fine-tuned, with chapter 7's six encoders. Each had 1,500 steps on sixty signs. As in the paper,
-# the two directions count as separate shots. The datasets differ, so compare the *order* of the
-# methods, and not their scores.
+# We can still ask whether the paper's ranking holds. We ran the whole of Table 1, both frozen and
+# fine-tuned, with all six of chapter 7's encoders and all sixty signs. As in the paper, the two
+# directions count as separate shots. The datasets differ, so compare the *order* of the methods,
+# and not their scores.
 
 # %%
 table_1 = recorded("capc-table1")
@@ -291,8 +293,8 @@ show(fig, longer.source, "Table 1's last row and the controls (95% intervals). D
 # CAPC is above the untrained encoder at every number of shots, by two points on average. Yet
 # the margin on that lead is about four, because one untrained encoder is luckier than another. And
 # raw amplitude is right beside CAPC. The seed alone moves CAPC's mean by nearly two points, which
-# is more than AutoFi's lead. So the paper's promise is neither kept nor broken here, and one seed
-# would have made us far too sure.
+# is more than AutoFi's lead. So the paper's promise is neither kept nor broken here. Our first
+# experiment, with its one seed and its five clear points, would have made us far too sure.
 #
 # ## On measured data
 #
@@ -308,9 +310,12 @@ for ax, name in zip(axes, ("walk", "squat", "arm wave"), strict=True):
 show(fig, har.source, "Three activities by one person. Each packet here is an average of four.")
 
 # %% [markdown]
-# There is no uplink, so we use noise and the subcarrier mask, as CAPC\* does. We also get to ask a
-# harder question. We pre-train and draw labels from the first seven trials of six people. Then we
-# test twice: on **later trials** by those same people, and on two **new people**.
+# This card has other links and subcarriers, so it needs an encoder of its own. We train one now,
+# for 150 steps. There is no uplink, so we use noise and the subcarrier mask, as CAPC\* does.
+#
+# We also get to ask a harder question. We pre-train and draw labels from the first seven trials of
+# six people. Then we test twice: on **later trials** by those same people, and on two **new
+# people**.
 
 # %% tags=["measured"]
 newcomers, regulars = har.split(person=[7, 8])
@@ -326,17 +331,17 @@ for ax, (title, part) in zip(axes, har_tests.items(), strict=True):
 show(fig, har_source, "Linear evaluation on measured activities.")
 
 # %% [markdown]
-# The real data tells the same story, more bluntly. On later trials, CAPC and the controls are
-# bunched together, not far above chance. On new people they have almost nothing to offer. A likely
-# cause is that nobody starts moving at quite the same moment or stands in quite the same spot, so
-# the stripes never line up with a template. The motion spectrum does not care where the stripes
-# fall, only how fast they come, and it is well ahead on both tests. Chapters
+# The real data is blunter. On later trials, CAPC and the controls are bunched together, not far
+# above chance. On new people they have almost nothing to offer. (Chapter 9 finds the same after
+# 1,500 steps.) A likely cause is that nobody starts moving at quite the same moment or stands in
+# quite the same spot, so the stripes never line up with a template. The motion spectrum does not
+# care where the stripes fall, only how fast they come, and it is well ahead on both tests. Chapters
 # [9](09_what_matters.ipynb) and [10](10_transfer.ipynb) follow up that clue.
 #
 # ## Take-aways
 #
 # - A linear probe on a frozen encoder measures what pre-training put within easy reach.
-# - A score needs controls. At quick scale, CAPC does not beat an untrained encoder.
+# - A score needs controls. Here, an untrained encoder gets most of what CAPC gets.
 # - Use the same label draws for every method, and compare them in pairs. Then vary the seed.
 # - Decide what "new" should mean, whether trial, person or room, and split on that.
 #
@@ -383,9 +388,10 @@ def paired_error(first, second):
 check("paired error", paired_error)
 
 # %% [markdown]
-# **3.** Give CAPC a fairer chance: `pretrain(lab, steps=1500)` takes a few minutes. Write down your
-# prediction first. Then try two more seeds. Is the spread between seeds smaller than the gap that
-# you are trying to measure?
+# **3.** Chapter 6's short run learned to read the static fingerprint. What should that be worth
+# here? Write down your prediction, then score `pretrain(load_dataset("sim-signs", home=0))`. Try
+# two more values of its `seed`. Is the spread between seeds smaller than the gap that you are
+# trying to measure?
 #
 # **4.** Leak on purpose. Import `dataclasses`, build a test set from the *uplinks* of the pool,
 # with `dataclasses.replace(pool, csi=pool.uplink)`, and score 12 shots on it and on `test`. How

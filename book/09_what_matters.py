@@ -157,8 +157,8 @@ live(draw_sweep, "Ablation", list(sweeps), sweeps["released code"].source, capti
 #
 # ## Does the method matter?
 #
-# Chapter 8's CAPC had only 150 steps. Chapter 7's six encoders had ten times as many, on three
-# times as many signs. We give each the same probe and the same labels, in the simulated home.
+# Chapter 7's six encoders differ in much more than one setting. We give each the same probe and the
+# same labels, in the simulated home, and set the controls beside them.
 
 # %%
 runs = recorded("capc-fig8")

@@ -11,7 +11,7 @@
 # - work out why the result is what it is, and what would improve it, and
 # - judge the paper's transfer result against the size of its test set.
 #
-# *About 30 minutes to read, and about a minute to run. It builds on chapter 8.*
+# *About 30 minutes to read, and half a minute to run. It builds on chapter 8.*
 
 # %% tags=["set-up"]
 import importlib.util
@@ -34,7 +34,6 @@ from sklearn.metrics import confusion_matrix
 
 from wisense_lite import load_dataset
 from wisense_lite.capc.evaluation import pooled, untrained_like
-from wisense_lite.capc.pretraining import pretrain
 from wisense_lite.capc.windows import MinMax
 from wisense_lite.data.splits import draw_shots
 from wisense_lite.display import check, explore, live, panels, show, show_source
@@ -101,17 +100,17 @@ explore(draw_activity, activities.source, name=names, link=(0, 2), subcarrier=(0
 #
 # ## Moving the encoder
 #
-# We pre-train on signs in the lab, exactly as before. The encoder takes windows of 3 links, 30
-# subcarriers and 10 packets, and the new recordings have the same links and subcarriers. They are
-# longer, 250 packets, but that only means 25 windows in place of 20. Nothing in the encoder
-# changes.
+# We use chapter 8's encoder again: CAPC, pre-trained on signs in the lab. It takes windows of 3
+# links, 30 subcarriers and 10 packets, and the new recordings have the same links and subcarriers.
+# They are longer, 250 packets, but that only means 25 windows in place of 20. Nothing in the
+# encoder changes.
 #
 # Two things are new. The classifier is trained from scratch, since the classes differ. And the
 # amplitudes are scaled to lie between 0 and 1 using the new pool, since another room and another
 # card give other units.
 
 # %%
-pretrained = pretrain(load_dataset("sim-signs", home=0))
+pretrained = recorded("capc-fig8").checkpoints["CAPC"]
 spectrum = {"motion spectrum": spectrum_features}
 results, source = few_shot(pretrained, pool, test, shots=(5, 10, 20), features=spectrum)
 
@@ -157,7 +156,7 @@ show(fig, activities.source, "Forty falls in grey, and their average in blue.")
 # value *before* averaging, and the fall stands out. To recognise an activity you need a feature
 # that measures how much the signal swings, whichever way it swings. No linear function can do that.
 #
-# The encoder does have its PReLUs, so it could learn such a feature. Nothing in a short
+# The encoder does have its PReLUs, so it could learn such a feature. Nothing in its
 # pre-training asked it to: for telling recordings apart, the direction of the swing is useful.
 #
 # ## Pooling
@@ -180,7 +179,7 @@ summary = with_pooling.groupby("method", sort=False)["accuracy"].agg(["mean", "s
 show(summary, source, "Accuracy (%) with 20 shots: mean and deviation over the draws.")
 
 # %% [markdown]
-# One absolute value has more than doubled CAPC's accuracy, and brought it level with the spectrum.
+# One absolute value has more than doubled CAPC's accuracy, and put it just past the spectrum.
 # The information was in the embeddings all along. But look at the row below: the untrained encoder
 # gains just as much. So the credit goes to the pooling, and not to the pre-training. Without that
 # row, we would have drawn the wrong conclusion.
@@ -235,8 +234,8 @@ show(fig, printed.capc_paper("Table 2"), caption)
 #
 # ## All six methods
 #
-# To fill in that table ourselves, we moved chapter 7's six encoders, with their 1,500 steps of
-# pre-training, to the simulated activities.
+# To fill in that table ourselves, we moved all six of chapter 7's encoders to a larger set of the
+# simulated activities.
 
 # %%
 transfer = recorded("capc-table2")

@@ -18,6 +18,7 @@ from wisense_lite.experiments.claims import capc, swinfi
 from wisense_lite.experiments.claims.kinds import Fact, Lead
 from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, finding, seed_luck
 from wisense_lite.experiments.results import is_falling, recorded
+from wisense_lite.experiments.scales import SCALES
 from wisense_lite.signal.spectra import spectrogram
 
 
@@ -149,11 +150,18 @@ def chapter_8(v):
     assert score.loc["time average"].max() < 10
     assert score.loc["raw amplitude"].is_monotonic_increasing
     assert score.loc["raw amplitude", 8] > 20
-    assert (score.drop("time average").mean(axis=1) - score.loc["CAPC"].mean()).abs().max() < 3
+    ahead = score.loc["CAPC"] - score.loc[["raw amplitude", "untrained encoder"]]
+    assert (ahead[[2, 4]].abs() < 3).all(axis=None)
+    assert ahead[[6, 8]].stack().between(4.5, 6.5).all()
+    assert (ahead < (score.loc["CAPC"] - 5) / 3).all(axis=None)  # chance is 5%
+    in_errors = (v.paired["CAPC's lead"] / v.paired["standard error"]).abs()
+    assert in_errors[[2, 4]].max() < 2 < 3 < in_errors[[6, 8]].min()
     best_control = at_4[["raw amplitude", "untrained encoder"]].max()
     assert at_4[["CAPC, fine-tuned", "supervised"]].max() < best_control + 5
     assert at_4.idxmax() == "motion spectrum"
-    assert (len(v.test), round(12_900 / 150), round(5520 / len(v.lab))) == (160, 86, 14)
+    assert len(v.pretrained.history) == 1500
+    assert 8.5 < 12_900 / len(v.pretrained.history) < 9
+    assert 4 < SCALES["paper"].signs / SCALES["book"].signs < 5
     methods = printed.CAPC_TABLE_1_SEMI_SUPERVISED.index
     paper, ours = ([t.loc[methods].mean(axis=1) for t in pair] for pair in v.versions.values())
     assert all(s.idxmin() == "CPC" and s["CAPC"] > s["CAPC*"] for s in paper + ours)
@@ -236,7 +244,7 @@ def chapter_10(v):
     assert (
         score[["CAPC", "untrained encoder", "raw amplitude", "time average"]].between(17, 38).all()
     )
-    assert score["CAPC, pooled"] > 2 * score["CAPC"]
+    assert score["CAPC, pooled"] > max(2 * score["CAPC"], score["motion spectrum"])
     assert (
         score[["untrained, pooled", "motion spectrum"]].sub(score["CAPC, pooled"]).abs().max() < 8
     )
