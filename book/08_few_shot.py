@@ -43,7 +43,7 @@ from wisense_lite.display import (
     show_source,
 )
 from wisense_lite.display.plots import plot_csi, plot_few_shot
-from wisense_lite.display.result_plots import plot_lines
+from wisense_lite.display.result_plots import plot_lines, plot_paired
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import few_shot, spectrum_features
 from wisense_lite.experiments.protocols import in_fours
@@ -144,14 +144,9 @@ show(fig, source, "Linear evaluation at home. Bars are one standard deviation ov
 def draw_pairs(shots):
     known = results[results["shots"] == shots]
     rows = known if len(known) else few_shot(pretrained, pool, test, [shots])[0]
-    at_shots = rows.pivot(index="method", columns="draw")["accuracy"]
-    at_shots = at_shots.loc[results["method"].unique()]
     fig, ax = panels(height=2.6)
-    ax.plot(at_shots.to_numpy(), color="lightgrey", zorder=0)
-    for place, (method, scores) in enumerate(at_shots.iterrows()):
-        ax.plot([place] * len(scores), scores, "o", color=COLOURS[method])
-    ax.set_xticks(range(len(at_shots)), at_shots.index)
-    ax.set(ylabel="accuracy (%)", ylim=(0, 40))
+    plot_paired(ax, rows.pivot_table("accuracy", "draw", "method", sort=False))
+    ax.set(ylim=(0, 45))
     return fig
 
 

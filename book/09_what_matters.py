@@ -35,9 +35,9 @@ from wisense_lite import load_dataset
 from wisense_lite.capc.encoder import Encoder
 from wisense_lite.capc.evaluation import embed
 from wisense_lite.capc.windows import MinMax
-from wisense_lite.display import COLOURS, check, explore, live, panels, show, show_source
+from wisense_lite.display import check, explore, live, panels, show, show_source
 from wisense_lite.display.plots import plot_change
-from wisense_lite.display.result_plots import plot_lines, plot_scores
+from wisense_lite.display.result_plots import full_names, plot_lines, plot_paired, plot_scores
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import CONTROLS, few_shot, score_draws, spectrum_features
 from wisense_lite.experiments.intervals import summarise
@@ -244,15 +244,10 @@ explore(draw_bands, activities.source, activity=list(activities.classes), first_
 # removed** from the input; and **pooled**, which measures how much each feature changes from one
 # window to the next. (Chapter 10 explains pooling.)
 
-
 # %%
-def names(rows):
-    return rows["method"] + (", " + rows["evaluation"]).replace(", linear", "")
-
-
 beyond = recorded("capc-beyond", "two-room-har")
 summary = beyond.summary().reset_index()
-summary.index = names(summary)
+summary.index = full_names(summary)
 
 fig, ax = panels(height=4)
 plot_scores(ax, summary.sort_values("accuracy", ascending=False))
@@ -284,17 +279,12 @@ show(fig, beyond.source, "Unseen people in the bedroom, with 95% intervals. Dott
 
 # %%
 def by_person(result):
-    return result.rows.pivot_table("accuracy", "person", names(result.rows))
+    return result.rows.pivot_table("accuracy", "person", full_names(result.rows))
 
 
 def show_people(result, shown):
-    scores = by_person(result)[shown]
     fig, ax = panels(height=2.8)
-    ax.plot(scores.T.to_numpy(), color="lightgrey", zorder=0)
-    for place, name in enumerate(shown):
-        ax.plot([place] * len(scores), scores[name], "o", color=COLOURS[name.split(",")[0]])
-    ax.set_xticks(range(len(shown)), [name.replace(" ", "\n") for name in shown])
-    ax.set(ylabel="accuracy (%)")
+    plot_paired(ax, by_person(result)[shown])
     show(fig, result.source, "A grey line joins the scores of one held-out person.")
 
 

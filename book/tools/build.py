@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from tools import pairs, publish
+from tools.controls import control_faults
 from tools.pairs import STAGE, staged
 from wisense_lite.data.download import cache_folder
 from wisense_lite.data.registry import OPEN_DATASETS, is_ready
@@ -90,17 +91,6 @@ def cell_faults(cell: NotebookNode) -> list[str]:
     return faults
 
 
-def _control_faults(executed: NotebookNode) -> list[str]:
-    """A control catches its own errors, so they are found only in the widgets' state."""
-    widgets = [
-        w for kept in executed.metadata.get("widgets", {}).values() for w in kept["state"].values()
-    ]
-    drawn = [output for widget in widgets for output in widget["state"].get("outputs", [])]
-    if not drawn:
-        return ["has no controls that draw"]
-    return [f"has controls that fail: {out['evalue']}" for out in drawn if "evalue" in out]
-
-
 def _runnable(chapter: Path, live_data: bool, strict: bool) -> NotebookNode:
     notebook = pairs.generate(chapter)
     for cell in [] if live_data else pairs.tagged(notebook, "measured"):
@@ -115,7 +105,7 @@ def _stage(chapter: Path, executed: NotebookNode, live_data: bool, strict: bool)
     """Put the run's outputs into a clean copy of the notebook, and list what is wrong with them."""
     notebook = publish.with_address(pairs.generate(chapter))
     publish.add_button(notebook, staged(chapter).name)
-    faults = [f"{chapter.name} {fault}" for fault in _control_faults(executed)]
+    faults = [f"{chapter.name} {fault}" for fault in control_faults(executed)]
     for cell, ran in zip(notebook.cells, executed.cells, strict=False):
         tags = cell.metadata.get("tags", [])
         if cell.cell_type != "code" or "needs-kernel" in tags:

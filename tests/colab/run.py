@@ -16,6 +16,7 @@ import nbformat
 from nbclient import NotebookClient
 
 ROOT = Path(__file__).resolve().parents[2]
+control_faults = runpy.run_path(str(ROOT / "book" / "tools" / "controls.py"))["control_faults"]
 
 
 def pip(*arguments):
@@ -27,11 +28,7 @@ def run(path):
     notebook, start = nbformat.read(path, as_version=4), time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
         NotebookClient(notebook, timeout=900, resources={"metadata": {"path": folder}}).execute()
-    # A control catches its own errors, so they are found only in the widgets' state.
-    (widgets,) = notebook.metadata.widgets.values()
-    drawn = [out for w in widgets["state"].values() for out in w["state"].get("outputs", [])]
-    assert drawn, f"{path.name}: its controls drew nothing"
-    assert all(out["output_type"] != "error" for out in drawn), f"{path.name}: {drawn}"
+    assert not (faults := control_faults(notebook)), f"{path.name}: {faults}"
     print(f"{path.name}: {time.perf_counter() - start:.0f} s", flush=True)
 
 

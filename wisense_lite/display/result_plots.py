@@ -35,6 +35,20 @@ def plot_scores(ax: Axes, summary: pd.DataFrame) -> None:
     ax.grid(axis="x", alpha=0.3)
 
 
+def plot_paired(ax: Axes, scores: pd.DataFrame) -> None:
+    """Dots for each column's method, and a grey line that joins each row's."""
+    ax.plot(scores.T.to_numpy(), color="lightgrey", zorder=0)
+    for place, name in enumerate(scores):
+        ax.plot([place] * len(scores), scores[name], "o", color=COLOURS[name.split(",")[0]])
+    ax.set_xticks(range(scores.shape[1]), [name.replace(" ", "\n") for name in scores])
+    ax.set(ylabel="accuracy (%)")
+
+
+def full_names(rows: pd.DataFrame) -> pd.Series:
+    """Each row's method, with its evaluation unless that is the usual linear one."""
+    return rows["method"] + (", " + rows["evaluation"]).replace(", linear", "")
+
+
 def _accuracies(result: Result) -> Figure:
     x, summary = EXPERIMENTS[result.experiment].by[0], result.summary().reset_index()
     if summary[x].nunique() == 1:
@@ -74,8 +88,7 @@ def plot_lines(ax: Axes, summary: pd.DataFrame, x: str) -> None:
 
 
 def _dots(summary: pd.DataFrame) -> Figure:
-    suffix = (", " + summary["evaluation"]).replace(", linear", "")
-    splits = summary.set_index(summary["method"] + suffix).groupby("split", sort=False)
+    splits = summary.set_index(full_names(summary)).groupby("split", sort=False)
     height = 0.9 + 0.22 * len(summary) / len(splits)
     fig, axes = panels(len(splits), height=height, sharex=True, sharey=True, squeeze=False)
     for ax, (split, rows) in zip(axes.flat, splits, strict=True):
