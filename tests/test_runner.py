@@ -82,6 +82,30 @@ def test_the_command_prints_an_estimate_and_does_nothing_twice(
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(EXPERIMENTS)
 
 
+def test_the_command_can_change_a_scale_and_the_stamp_says_so(empty_cache, tmp_path, monkeypatch):
+    monkeypatch.setitem(scales.SCALES, "quick", replace(TINY, name="quick"))
+    options = ["--seeds", "3", "--draws", "3", "--batch-size", "5", "--out", str(tmp_path)]
+    main(["reproduce", "capc-headline", *options])
+    result = Result.load(next(tmp_path.glob("capc-headline.*.json")))
+    assert [run["batch_size"] for run in result.runs] == [5] * 3
+    assert result.rows["draw"].nunique() == 3
+    assert "steps of 5 recordings, 3 seeds, 3 label draws" in result.source.method
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("capc-fig5 --seeds 3", "has no seeds"),
+        ("swinfi-table2 --batch-size 4", "has no batch size"),
+        ("capc-table1 --draws 0", "1 or more"),
+        ("capc-table1 --batch-size 1", "2 or more"),
+    ],
+)
+def test_a_setting_that_cannot_apply_is_refused(command, message, empty_cache):
+    with pytest.raises(SystemExit, match=message):
+        main(["reproduce", *command.split()])
+
+
 def test_a_killed_run_carries_on_to_the_same_result(empty_cache, tmp_path, monkeypatch):
     scale = replace(TINY, steps=60, batch_size=16)
     script = (

@@ -1,5 +1,6 @@
 """From results to verdicts, on made-up results whose answers are known."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +8,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from wisense_lite import cli
 from wisense_lite.display import stamp
 from wisense_lite.display.claim_cards import show_claims
 from wisense_lite.evidence import Source
-from wisense_lite.experiments.catalogue import EXPERIMENTS
+from wisense_lite.experiments.catalogue import EXPERIMENTS, data_for
 from wisense_lite.experiments.claims import capc, swinfi
 from wisense_lite.experiments.claims.kinds import Lead
 from wisense_lite.experiments.claims.verdicts import (
@@ -29,7 +31,7 @@ LEVEL, LEAD = capc.TABLE_1[2], capc.TABLE_1[4]
 NOISE = np.array([-0.4, 0.1, 0.5, -0.3, 0.1])
 
 
-def saved(scores, seeds=(0, 1), scale="paper", runs=(), experiment="capc-table1"):
+def saved(scores, seeds=(0, 1), scale="paper", runs=(), experiment="capc-table1", **changes):
     """As if a reader had run Table 1 on SignFi. Only CAPC varies between draws."""
     rows = [
         ("linear", method, seed, 4, draw, score + NOISE[draw] * (method == "CAPC"))
@@ -41,7 +43,8 @@ def saved(scores, seeds=(0, 1), scale="paper", runs=(), experiment="capc-table1"
         rows, columns=["evaluation", "method", "seed", "shots", "draw", "accuracy"]
     )
     source = Source("measured", "signfi")
-    Result(experiment, "signfi", SCALES[scale], source, table, list(runs)).save(own_results())
+    scale = replace(SCALES[scale], **changes)
+    Result(experiment, "signfi", scale, source, table, list(runs)).save(own_results())
 
 
 def on_signfi(claim):
@@ -85,6 +88,28 @@ def test_a_run_that_is_still_learning_decides_nothing(empty_cache):
 def test_a_bare_score_needs_the_papers_data_and_scale(score, scale, verdict, empty_cache):
     saved({"CAPC": score}, scale=scale)
     assert on_signfi(LEVEL).verdict == verdict
+
+
+def test_a_bare_score_needs_the_papers_batch_size(empty_cache):
+    saved({"CAPC": 89}, batch_size=32)
+    assert on_signfi(LEVEL).verdict == NEEDS_DATA
+
+
+def test_each_cards_command_asks_for_the_scale_that_was_recorded(empty_cache, monkeypatch):
+    shown, asked = [], set()
+    monkeypatch.setattr(stamp, "display", lambda bundle, **_: shown.append(bundle["text/html"]))
+
+    def note(experiment, data, scale, *_, **__):
+        asked.add((experiment, data or data_for(experiment)[0], scale))
+
+    monkeypatch.setattr("wisense_lite.experiments.reproduce.reproduce", note)
+    monkeypatch.setattr("wisense_lite.display.report.write_report", lambda *_: "")
+    show_claims(CLAIMS)
+    for command in set(re.findall("<code>wisense (.*?)</code>", shown[0])):
+        cli.main(command.split())
+    results = [row.result for claim in CLAIMS for row in findings(claim)]
+    assert {(r.experiment, r.data, r.scale) for r in results} <= asked
+    assert any(r.scale.changes for r in results)
 
 
 def test_a_readers_result_reaches_the_page_unless_it_is_quick(empty_cache, monkeypatch):

@@ -86,6 +86,9 @@ def _parser() -> argparse.ArgumentParser:
     which.add_argument("--list", action="store_true", help="show every ID, and the data it takes")
     reproduce.add_argument("--data", metavar="NAME", help="simulated by default")
     reproduce.add_argument("--scale", choices=["quick", "book", "paper"], default="quick")
+    reproduce.add_argument("--seeds", type=int, metavar="N", help="in place of the scale's own")
+    reproduce.add_argument("--draws", type=int, metavar="N", help="of labels, likewise")
+    reproduce.add_argument("--batch-size", type=int, metavar="N", help="in pre-training, likewise")
     reproduce.add_argument("--out", type=Path, metavar="DIR", help="by default, in the cache")
     where = reproduce.add_mutually_exclusive_group()
     where.add_argument("--jobs", type=int, default=1, metavar="N", help="runs at a time")
@@ -181,16 +184,19 @@ def _codec(path: str | None) -> "LatentCodec | None":
 
 def _reproduce(options: argparse.Namespace) -> None:
     from wisense_lite.display.report import write_report
-    from wisense_lite.experiments.catalogue import EXPERIMENTS, data_for
+    from wisense_lite.experiments.catalogue import EXPERIMENTS, data_for, scale_for
     from wisense_lite.experiments.reproduce import reproduce
     from wisense_lite.experiments.results import own_results
+    from wisense_lite.experiments.scales import ADJUSTABLE
 
     if options.list:
         for name, experiment in EXPERIMENTS.items():
             print(f"{name:15}{experiment.title:42}{' '.join(data_for(name))}")
         return
+    changes = {key: value for key in ADJUSTABLE if (value := getattr(options, key)) is not None}
+    scale = scale_for(options.id, options.scale, **changes)
     folder = options.out or own_results()
     folder.mkdir(parents=True, exist_ok=True)  # a bad folder should fail now, not in some hours
-    settings = (options.data, options.scale, options.jobs, options.cluster)
+    settings = (options.data, scale, options.jobs, options.cluster)
     result = reproduce(options.id, *settings, announce=partial(print, flush=True))
     print(write_report(result, folder))

@@ -11,6 +11,7 @@ from wisense_lite.experiments.catalogue import data_for
 from wisense_lite.experiments.claims.kinds import Claim, Fact, Lead
 from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, NEEDS_DATA, Finding, findings
 from wisense_lite.experiments.printed import capc_paper, swinfi_paper
+from wisense_lite.experiments.scales import SCALES
 
 VERDICT_COLOURS = {HOLDS: BLUE, FAILS: RED}  # the other two are grey
 _NOT_RUN = "No verdict: this experiment has not been recorded."
@@ -48,11 +49,14 @@ def _card(claim: Claim, found: list[Finding]) -> str:
 
 def _commands(claim: Claim, found: list[Finding]) -> str:
     """The command behind each row of the card, or the one that would give it a row."""
-    runs = [(row.result.experiment, row.result.data, row.result.scale.name) for row in found]
+    runs = [(row.result.experiment, row.result.data, row.result.scale) for row in found]
     lines = []
-    for experiment, data, scale in runs or [(claim.experiment, "", "book")]:
+    for experiment, data, scale in runs or [(claim.experiment, "", SCALES["book"])]:
         option = "" if data in ("", data_for(experiment)[0]) else f" --data {data}"
-        lines.append(escape(f"wisense reproduce {experiment}{option} --scale {scale}"))
+        changes = "".join(f" --{key.replace('_', '-')} {n}" for key, n in scale.changes.items())
+        lines.append(
+            escape(f"wisense reproduce {experiment}{option} --scale {scale.name}{changes}")
+        )
     return "<br>".join(f"<code>{line}</code>" for line in lines)
 
 

@@ -1,8 +1,12 @@
 """Every experiment of both papers, and the data that suits each."""
 
-from wisense_lite.errors import one_of
+from dataclasses import replace
+from typing import Any
+
+from wisense_lite.errors import WisenseError, one_of
 from wisense_lite.experiments import capc, swinfi
 from wisense_lite.experiments.experiment import Kind
+from wisense_lite.experiments.scales import SCALES, Scale
 
 EXPERIMENTS = capc.EXPERIMENTS | swinfi.EXPERIMENTS
 
@@ -18,7 +22,24 @@ _DATA: dict[Kind, tuple[str, ...]] = {
     "complex": ("sim-gait", "wi-per81"),
     "formula": ("none",),
 }
+# The least that each may be, and the kinds that use it.
+_SETTINGS: dict[str, tuple[int, tuple[Kind, ...]]] = {
+    "seeds": (1, ("table", "transfer")),
+    "draws": (1, ("table", "transfer", "ablation", "people")),
+    "batch_size": (2, ("table", "transfer", "ablation", "people", "look")),
+}
 
 
 def data_for(experiment: str) -> tuple[str, ...]:
     return _DATA[EXPERIMENTS[one_of(EXPERIMENTS, experiment, "experiment")].kind]
+
+
+def scale_for(experiment: str, name: str, **changes: Any) -> Scale:
+    """A named scale with other seeds, draws or batch size, if this experiment has them."""
+    kind = EXPERIMENTS[one_of(EXPERIMENTS, experiment, "experiment")].kind
+    for key, value in changes.items():
+        if kind not in _SETTINGS[key][1]:
+            raise WisenseError(f"{experiment} has no {key.replace('_', ' ')} to set.")
+        if value < (least := _SETTINGS[key][0]):
+            raise WisenseError(f"The {key.replace('_', ' ')} must be {least} or more, not {value}.")
+    return replace(SCALES[name], **changes)

@@ -90,6 +90,8 @@ def _stamp(trained: list[Any], scale: Scale) -> Source:
     if isinstance(first := trained[0], SwinTrial):
         return first.images.test.data.source.using(", ".join([*parts, "1 seed"]))
     before, after = first.split.unlabelled.data.source, first.split.test.data.source
+    if "batch_size" in scale.changes:
+        parts[-1] += f" of {scale.batch_size} recordings"
     seeds = len({trial.training.seed for trial in trained})
     parts.append(f"{seeds} seed{'s' * (seeds > 1)}")
     if first.shots:

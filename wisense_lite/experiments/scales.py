@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+ADJUSTABLE = ("seeds", "draws", "batch_size")
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -16,6 +18,14 @@ class Scale:
     walks: tuple[int, ...] = (20, 8, 4)  # sim-gait's people, walks by each, and clips in each
     swinfi_steps: int = 3000
     swinfi_batch_size: int = 8
+
+    @property
+    def changes(self) -> dict[str, int]:
+        """Where this differs from the scale of its name, in the settings that a command can set."""
+        named = SCALES.get(self.name, self)
+        return {
+            key: own for key in ADJUSTABLE if (own := getattr(self, key)) != getattr(named, key)
+        }
 
 
 SCALES = {

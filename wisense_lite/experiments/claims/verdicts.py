@@ -61,7 +61,7 @@ def finding(claim: Claim, result: Result) -> Finding | None:
     falling = bool({*result.still_falling()} & {*result.rows.loc[rows.index, "method"]})
     if isinstance(test, Lead):
         outcome = verdict(value, spread, -test.allowance, falling)
-    elif result.data in _ORIGINALS and result.scale.name == "paper":
+    elif _is_the_papers_protocol(result):
         assert claim.printed
         outcome = verdict(value, spread, claim.printed - _NEAR_ENOUGH, falling)
     else:
@@ -74,6 +74,11 @@ def seed_luck() -> float:
     rows = recorded("capc-headline").rows.query("shots <= 6")
     runs = rows.groupby(["method", "seed"])["accuracy"].mean()
     return float(1.96 * np.sqrt(2 * runs.groupby("method").var().mean()))
+
+
+def _is_the_papers_protocol(result: Result) -> bool:
+    scale = result.scale
+    return result.data in _ORIGINALS and scale.name == "paper" and "batch_size" not in scale.changes
 
 
 def _seeds(result: Result) -> int:
