@@ -154,7 +154,8 @@ show(
 # Results that involve training also give their **scale**. A *quick* run takes seconds, so that you
 # can watch it and change it. It shows you how a method works. It is far too short to confirm or
 # refute a paper, and we will never pretend that it does. A *book* run takes many minutes, so we did
-# it beforehand, and it too is stamped *recorded earlier*.
+# it beforehand, and it too is stamped *recorded earlier*. A *paper* run is as long as the authors'
+# own. The package can do one, but we have recorded none.
 #
 # ## The two papers
 #
@@ -178,7 +179,7 @@ show(
 # | understand the signal | [1](01_what_csi_measures.ipynb), [2](02_real_captures.ipynb), [3](03_honest_splits.ipynb) |
 # | learn without labels | 1–3, [4](04_reciprocity.ipynb), [5](05_encoder.ipynb), [6](06_losses.ipynb), [7](07_pretraining.ipynb), [8](08_few_shot.ipynb), [9](09_what_matters.ipynb), [10](10_transfer.ipynb) |
 # | compress with a Transformer | 1–3, [11](11_swin_attention.ipynb), [12](12_compression.ipynb), [13](13_floats_to_bytes.ipynb) |
-# | work with your own captures | 1–3, 8, [15](15_your_own_captures.ipynb) |
+# | work with your own captures | 1–3, the controls in 8, [15](15_your_own_captures.ipynb) |
 # | check the papers | [14](14_checking_the_papers.ipynb), then the chapters that it points to |
 # | teach a class | the [instructor's guide](teaching.md) |
 #

@@ -182,9 +182,10 @@ show(fig, in_room, "The true paths, and the blurred view of them that CSI gives.
 #
 # $$H(t) = H_\text{static} + a \, e^{-j 2 \pi d(t) / \lambda} .$$
 #
-# The second term is a small clock hand mounted on the tip of a large, still one. Each time the
-# path by way of the hand grows by one wavelength, the small hand goes once round. Let us move a
-# strong reflector, such as a baking tray, slowly away from the link, and follow one subcarrier.
+# Picture a clock: the second term is a small clock hand, mounted on the tip of a large, still one.
+# Each time the moving path grows by one wavelength, the small clock hand goes once round. Let us
+# move a strong reflector, such as a baking tray, slowly away from the link, and follow one
+# subcarrier.
 
 # %%
 moved = np.linspace(0, 0.15, 151)
@@ -215,11 +216,11 @@ caption = "The amplitude is the distance from the origin to the dot, which goes 
 live(draw_reflector, "Moved (mm)", range(0, 96, 6), in_room, caption)
 
 # %% [markdown]
-# There are the stripes of chapter 0. The amplitude peaks whenever the two hands line up, once for
-# each wavelength of extra path. The places that give peaks and troughs form nested ellipses around
-# the two antennas, and each band from a peak to the next trough is a **Fresnel zone**. We cannot
-# tell where the reflector is to within metres, but we can tell how far it has moved to within
-# millimetres.
+# There are the stripes of chapter 0. The amplitude peaks whenever the two clock hands line up, once
+# for each wavelength of extra path. The places that give peaks and troughs form nested ellipses
+# around the two antennas, and each band from a peak to the next trough is a **Fresnel zone**. We
+# cannot tell where the reflector is to within metres, but we can tell how far it has moved to
+# within millimetres.
 #
 # Look at the distance between peaks. If the reflector moved straight away from both antennas, the
 # path would grow twice as fast as it moved, and the peaks would be half a wavelength apart, 28 mm.
@@ -229,14 +230,15 @@ live(draw_reflector, "Moved (mm)", range(0, 96, 6), in_room, caption)
 #
 # ## Stripes give speed
 #
-# If the path shortens by $v$ metres a second, the small hand turns $v / \lambda$ times a second.
-# This is the **Doppler shift**:
+# If the path shortens by $v$ metres a second, the small clock hand turns $v / \lambda$ times a
+# second. This is the **Doppler shift**:
 #
 # $$f_D = -\frac{1}{\lambda} \frac{\mathrm{d} d}{\mathrm{d} t} .$$
 #
 # Walking at 1 m/s straight towards both antennas gives $2 / 0.057 \approx 35$ Hz. To see it, take
-# the moving part, cut it into short overlapping pieces, and Fourier transform each along *time*.
-# The picture of frequency against time is a **spectrogram**.
+# the moving part, cut it into short overlapping pieces, and **Fourier transform** each along
+# *time*. That is the delay profile's trick again: try every rate of turning, and see how much of
+# the signal turns at it. The picture of frequency against time is a **spectrogram**.
 
 # %%
 walker = Person(height=1.75, speed=1.1, cadence=1.8, arm_swing=0.2, surge=0.15)
@@ -257,10 +259,10 @@ show(fig, in_room, "One lap of the room. Brighter means more power at that frequ
 # than the trunk moves. Their rhythm differs from person to person, and chapter 12 hopes to use
 # that.
 #
-# The right panel uses amplitude alone. It shows the same speeds, but has lost their sign: a hand
-# turning clockwise and one turning anticlockwise make the same stripes. Why would anyone accept
-# that loss? Because so far we have simulated only the air. Real radios scramble the phase, and that
-# is where [chapter 2](02_real_captures.ipynb) begins.
+# The right panel uses amplitude alone. It shows the same speeds, but has lost their sign: a clock
+# hand turning clockwise and one turning anticlockwise make the same stripes. Why would anyone
+# accept that loss? Because so far we have simulated only the air. Real radios scramble the phase,
+# and that is where [chapter 2](02_real_captures.ipynb) begins.
 #
 # ## Take-aways
 #

@@ -279,8 +279,8 @@ show(fig, sources, "Each dot is one recording.")
 
 # %% [markdown]
 # Noise and gain jitter agree, and they should: we set them from these files. Fading is in the same
-# range, at the gentle end; over only 20 MHz, most of it comes from a ripple that we assumed for the
-# radios' filters, and little from the room. Motion is *stronger* in the simulator
+# range, at the gentle end; over only 20 MHz, most of it comes from the uneven response that we
+# assumed for the radios' filters, and little from the room. Motion is *stronger* in the simulator
 # than in most of these captures, many of which show someone asleep or nearly still, while our
 # simulated people are always moving close to the link.
 #

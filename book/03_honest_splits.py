@@ -234,8 +234,9 @@ show(days, empty, "Recognising seven 'activities' in an empty room.")
 #
 # ## On measured data
 #
-# Do these leaks matter outside a simulator? ESP-Fi HAR has eight people doing seven activities. We
-# cut overlapping windows, and climb a ladder of three splits, each stricter than the last.
+# Do these leaks matter outside a simulator? ESP-Fi HAR (for *human activity recognition*) has eight
+# people doing seven activities. We cut overlapping windows, and climb a ladder of three splits,
+# each stricter than the last.
 
 # %% tags=["measured"]
 har = load_dataset("esp-fi-har")
@@ -266,9 +267,9 @@ show(
 #
 # Choose features by the second rung, and you would have kept the wrong ones.
 #
-# Wi-PER81 has the other problem. Its task is to recognise 81 people, each recorded twice. Take
-# every pair of recordings, and compare how different their fingerprints are with how far apart in
-# time they were made.
+# Wi-PER81 has the fingerprint's leak built in. Its task is to recognise 81 people, each recorded
+# twice. Take every pair of recordings, and compare how different their fingerprints are with how
+# far apart in time they were made.
 
 # %% tags=["measured"]
 people = load_dataset("wi-per81")
@@ -324,8 +325,8 @@ show(f"{len(train)} recordings of four people to train on; {len(test)} of two ot
 #
 # - Split first, then cut. Overlapping windows on both sides of a split test memory.
 # - Every session has a static fingerprint. Record so that it cannot give away the label.
-# - Two cheap alarms: labels from a hat should score chance, and so, for a task about movement,
-#   should the time average.
+# - Two cheap alarms: labels from a hat should score chance. And if the time average scores well on
+#   a task about movement, find out why: it may be the session, or only posture.
 # - Hold out what you claim will be new, and keep it out of scaling, pre-training and tuning.
 #
 # ## Exercises

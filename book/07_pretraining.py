@@ -6,7 +6,7 @@
 # Chapter 6 trained CAPC for 150 steps. The paper sets it against four older methods, and trains
 # each for far longer. In this chapter you will
 #
-# - see each rival as CAPC with one part changed,
+# - see each rival as one half of CAPC, with its own loss and views,
 # - find out why all of them are trained with LARS,
 # - open six encoders that were trained ten times as long, and
 # - read their spectra and a t-SNE map, without reading too much into them.
@@ -182,7 +182,7 @@ explore(draw_curves, runs.source, method=list(METHODS), smoothing=(1, 300))
 # ## Did any collapse?
 #
 # Chapter 6's test for collapse was the spectrum: how much the embeddings vary along each of their
-# 128 principal directions. This is our version of the paper's Figure 8, on recordings from the
+# 128 principal axes. This is our version of the paper's Figure 8, on recordings from the
 # home, which no encoder has seen.
 
 # %%
@@ -192,11 +192,11 @@ show(plot_result(runs), runs.source, "The spectrum of each encoder's embeddings.
 spectra = runs.rows.pivot(index="rank", columns="method", values="singular value")
 shares = spectra / spectra.sum()
 ranks = np.exp(-(shares * np.log(shares)).sum())[runs.rows["method"].unique()]
-show(ranks.round(1).rename("effective rank"), runs.source, "Directions in real use, of 128.")
+show(ranks.round(1).rename("effective rank"), runs.source, "Axes in real use, of 128.")
 
 # %% [markdown]
 # No curve falls to zero, just as in the paper. But the axis is logarithmic, and every curve starts
-# with a cliff. For most methods, about two directions hold nearly all of the variance. The
+# with a cliff. For most methods, about two axes hold nearly all of the variance. The
 # untrained encoder passes the paper's test too, and spreads its variance *more* evenly than any.
 # (Its curve is low only because its outputs are small.) So this figure can rule out one disaster.
 # It cannot show that anything good has happened.

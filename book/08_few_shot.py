@@ -11,7 +11,8 @@
 # - tell a real difference from the luck of the draw, and
 # - repeat the experiment on measured data.
 #
-# *About 45 minutes to read, and two minutes to run. It builds on chapter 6, and downloads 220 MB.*
+# *About 45 minutes to read, and two minutes to run. It builds on chapters 6 and 7, and downloads
+# 220 MB.*
 
 # %% tags=["set-up"]
 import importlib.util
@@ -86,8 +87,8 @@ show(f"The pool has {len(pool)} recordings, and the test set {len(test)}.", home
 #
 # The strictest test of an embedding is to **freeze** the encoder, and train the weakest classifier
 # there is on top of it. We lay a recording's twenty embeddings end to end, which gives 2,560
-# features, and fit one linear layer. If such a **linear probe** succeeds, the encoder must have
-# done the hard part.
+# features, and fit one linear layer. If such a **linear probe** succeeds, then either the encoder
+# did the hard part, or the task was easy. Controls will tell us which.
 
 # %%
 show_source(fit_probe)
@@ -171,7 +172,7 @@ show(paired, source, "CAPC minus the untrained encoder, in percentage points.")
 # By that rule, the lead of five or six points at 6 and 8 shots is more than the luck of the draw,
 # and the small gaps at 2 and 4 are not. But these errors flatter us. They cover the choice of
 # labels, while we used one pre-training seed, one untrained encoder and one test set. Each of those
-# is a roll of the dice too. Keep the five points in mind: we will roll again below.
+# is a roll of the dice too. We will see below how much the seed can matter.
 #
 # ## Letting the encoder learn
 #
@@ -179,7 +180,7 @@ show(paired, source, "CAPC minus the untrained encoder, in percentage points.")
 # *fine-tuned*: trained along with the classifier, gently and briefly. In the **supervised** one
 # there is no pre-training, and the whole network learns from the shots alone.
 #
-# We add one more competitor, from chapter 1. The **motion spectrum** is the Fourier transform of
+# We add one more competitor, from chapter 3. The **motion spectrum** is the Fourier transform of
 # the moving part along time. It says how much of the movement was fast and how much was slow, and
 # it involves no learning at all.
 
@@ -205,7 +206,7 @@ show(fig, source, "Every evaluation, beside the controls. Dots are single draws.
 # ## What the paper reports
 
 # %%
-caption = "Linear evaluation: accuracy (%) on 276 signs. CAPC* is CAPC without dual view."
+caption = "Linear evaluation: accuracy (%) on 276 signs. CAPC* has a mask in place of dual view."
 show(printed.CAPC_TABLE_1_LINEAR, printed.capc_paper("Table 1"), caption)
 
 # %% [markdown]
@@ -287,9 +288,11 @@ show(fig, longer.source, "Table 1's last row and the controls (95% intervals). D
 # %% [markdown]
 # CAPC is above the untrained encoder at every number of shots, by two points on average. Yet
 # the margin on that lead is about four, because one untrained encoder is luckier than another. And
-# raw amplitude is right beside CAPC. The seed alone moves CAPC's mean by nearly two points, which
-# is more than AutoFi's lead. So the paper's promise is neither kept nor broken here. Our first
-# experiment, with its one seed and its five clear points, would have made us far too sure.
+# raw amplitude is right beside CAPC. CAPC's best and worst seeds are nearly two points apart, which
+# is more than AutoFi's lead. So the paper's promise is neither kept nor broken here.
+#
+# With sixty signs, and an average over all shots, this is not our first experiment's five points
+# measured again. But it shows a margin that was there all along, and that one seed hid.
 #
 # ## On measured data
 #
@@ -306,7 +309,8 @@ show(fig, har.source, "Three activities by one person. Each packet here is an av
 
 # %% [markdown]
 # This card has other links and subcarriers, so it needs an encoder of its own. We train one now,
-# for 150 steps. There is no uplink, so we use noise and the subcarrier mask, as CAPC\* does.
+# for 150 steps. There is no uplink, so we use noise and the subcarrier mask, as CAPC\* does. (The
+# figure just says CAPC.)
 #
 # We also get to ask a harder question. We pre-train and draw labels from the first seven trials of
 # six people. Then we test twice: on **later trials** by those same people, and on two **new

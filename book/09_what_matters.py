@@ -60,12 +60,12 @@ from wisense_lite.training import seeded
 # | windows predicted, $T$ | 9 is best; CAPC varies less than CPC, and leads it by 11.3 points | `capc-fig6a` |
 # | prediction's weight, $\beta$ | it hardly matters; 25 and 50 are slightly ahead | `capc-fig6b` |
 # | packets in a window | short windows are cheaper and generally better, so 10 | `capc-fig6c` |
-# | the recurrent network | GRU, then LSTM (93.11%), then a plain RNN | `capc-fig7` |
+# | the recurrent network | the GRU, then two of its relatives: an LSTM (93.11%) and a plain RNN | `capc-fig7` |
 #
 # Ask one question of any such table: *would the gap survive doing it all again?* The paper gives no
-# error bars, but we can work out the least that they could be. Its accuracies are all whole
-# numbers out of 1,104, which must be the size of its test set. And a share $p$ of $n$ has a
-# standard error of $\sqrt{p(1-p)/n}$.
+# error bars, but we can work out the least that they could be. Each of its accuracies is a whole
+# number of right answers out of 1,104 (88.50% is 977), so we take that as the size of its test set.
+# And a share $p$ of $n$ has a standard error of $\sqrt{p(1-p)/n}$.
 
 # %%
 at_six = printed.CAPC_TABLE_1_LINEAR.loc["CAPC", 6]
@@ -109,7 +109,7 @@ show(fig, horizons.source, caption)
 # But there is no peak at 9, and both curves wander by just under two points.
 #
 # It is tempting to announce that 18 is best. Resist it. Each dot is one pre-training, and chapter
-# 8's three seeds suggest that two runs can differ by three points through luck alone. Among seven
+# 8's three seeds put the 95% margin on the gap between two single runs at three points. Among seven
 # noisy dots, one has to be the highest.
 #
 # The slider holds five more ablations. Three are from the table: the loss on the context, the
@@ -173,20 +173,21 @@ ax.axvline(100 / 60, color="black", linestyle=":")
 show(fig, source, "Sixty signs, 4 shots. Intervals (95%) cover only the draws. Dotted is chance.")
 
 # %% [markdown]
-# Five of the six lead this untrained encoder by about four to eight points. (Over three seeds,
-# chapter 8 found a smaller lead for CAPC.) The odd one out is CPC, the only method with no second
-# view. So here it seems to matter *that* there are two views, and much less which loss compares
-# them. We cannot rank those five: each has one seed, and their intervals overlap.
+# Five of the six lead this untrained encoder by about four to eight points. We cannot rank those
+# five: each has one seed, and their intervals overlap. The odd one out is CPC, which has neither a
+# second view nor any augmentation. One of those may matter here, though in chapter 10 CPC is among
+# the best.
 #
 # And keep the gain in proportion. Raw amplitude is only a few points behind, and even the best
-# encoder gets four signs in five wrong.
+# encoder gets four signs in five wrong. The task moves the lead too: with chapter 8's twenty signs,
+# the very same CAPC was only two points ahead at 4 shots.
 #
 # ## Features from physics
 #
 # If learning does not find the movement, perhaps we can point at it. Chapter 1 showed that a path
 # which shortens quickly makes the amplitude swing quickly. Where the peaks fall depends on
-# centimetres, and changes with every person and every attempt. How *fast* they come depends only on
-# the speed of the body.
+# centimetres, and changes with every person and every attempt. How *fast* they come depends on
+# the body's speed and direction, and hardly changes if it stands a few centimetres away.
 #
 # So cut a recording into short overlapping frames, and measure the power in six bands of speed,
 # averaged over all the links and subcarriers.
@@ -364,7 +365,7 @@ show_people(again, [*encoders, "motion spectrum", "Tempo"])
 # ## Take-aways
 #
 # - Before reading a gap in an ablation, work out how large a gap luck alone would make.
-# - On simulated signs, longer pre-training with two views gains a few points at most. On measured
+# - On simulated signs, longer pre-training gains a few points at most. On measured
 #   activities, in both of our tests, it gains nothing.
 # - How fast the channel changes carries over to new people. Where its peaks fall does not.
 # - To claim something about new people, count people, and not recordings or draws.

@@ -179,7 +179,7 @@ summary = with_pooling.groupby("method", sort=False)["accuracy"].agg(["mean", "s
 show(summary, source, "Accuracy (%) with 20 shots: mean and deviation over the draws.")
 
 # %% [markdown]
-# One absolute value has more than doubled CAPC's accuracy, and put it just past the spectrum.
+# Pooling has more than doubled CAPC's accuracy, and put it just past the spectrum.
 # The information was in the embeddings all along. But look at the row below: the untrained encoder
 # gains just as much. So the credit goes to the pooling, and not to the pre-training. Without that
 # row, we would have drawn the wrong conclusion.
@@ -259,7 +259,8 @@ live(draw_table, "Shots", [10, 20], sources, caption, start=1)
 # %% [markdown]
 # The paper's ranking does not reappear. CAPC is level with the untrained encoder, and the best two
 # are its own ingredients, CPC and Barlow Twins, each used alone. Each method has one seed, so hold
-# that order loosely. The firmer point is that none comes near the pooled features of a moment ago.
+# that order loosely, though the best one's lead over CAPC is more than chapter 14 allows for luck.
+# The firmer point is that none comes near the pooled features of a moment ago.
 #
 # ## Take-aways
 #

@@ -211,8 +211,8 @@ show(fig, source, f"The price of compression. Accuracy is over {len(test)} clips
 
 # %% [markdown]
 # Both scores get worse as the ratio rises. Identification is modest, and with so few test clips
-# each point is uncertain by about seven either way. But it survives the removal of the static part,
-# as it should: our simulated people differ only in their bodies and how they move them.
+# each accuracy has a 95% margin of up to fourteen points. But it survives the removal of the static
+# part, as it should: our simulated people differ only in their bodies and how they move them.
 #
 # The time average alone is above chance too, although every walk is in the same room. An average of
 # *amplitudes* is not quite blind to movement: a larger body makes larger swings, which shift it a
@@ -287,10 +287,10 @@ show(fig, esp_source, "Identification, trained on the first recording and tested
 # on each person's first seven trials, for 3,000 steps, and tested on the last three. The classes
 # here are seven activities.
 #
-# This is the paper's Table II, so two of its rivals join in. **CsiNet** squeezes each tile through
-# one dense layer. **EfficientFi** uses convolutions, rounds each latent vector to the nearest in a
-# learned codebook, and trains a classifier at the same time. Empty bins and padding make a
-# network's real ratio smaller than its γ, so we plot the real one.
+# This is the paper's Table II, so two of its rivals join in. **CsiNet** squeezes each small block
+# of the image through one dense layer. **EfficientFi** uses convolutions, rounds each latent vector
+# to the nearest in a learned list, and trains a classifier at the same time. Unused subcarriers and
+# padding make a network's real ratio smaller than its γ, so we plot the real one.
 
 # %%
 longer = recorded("swinfi-table2", "esp-fi-har")
@@ -335,8 +335,9 @@ live(draw_trained, "γ", [64, 128, 256, 512, 1024], longer.source, caption)
 #
 # ## Was that a fair race?
 #
-# Here is everyone at γ = 64, beside the paper. The last three rows compress nothing, and only
-# classify. We wrote them from short descriptions, so they are only in the manner of the originals.
+# Here is everyone at γ = 64, beside the paper. The last three rows, SimpleViTFi, WiWho and AutoID,
+# are **identifiers**: they name the class, and compress nothing. We wrote them from short
+# descriptions, so they are only in the manner of the originals.
 
 # %%
 rivals = printed.SWINFI_TABLE_2_RIVALS
@@ -372,7 +373,7 @@ show(fig, longer.source, "Training error at γ = 64, averaged over fifty steps a
 
 # %% [markdown]
 # Every network that began at random kept gaining until its learning rate ran down. There was a hint
-# of that in the first figure: CsiNet did no better with sixteen times as many numbers. SwinFi won
+# of that in the figure of four compressors: CsiNet did no better at γ = 4 than at 64. SwinFi won
 # because we gave it a head start that the others did not get. With ten times the steps the order
 # might change, which is why chapter 14 calls these comparisons inconclusive.
 #

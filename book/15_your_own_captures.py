@@ -210,10 +210,10 @@ plot_few_shot(ax, results, classes=len(data.classes))
 show(fig, source, "Accuracy on the held-out person's clips. Bars are one deviation over the draws.")
 
 # %% [markdown]
-# This should look familiar. After so little pre-training, CAPC stays with the controls, not far
-# above chance. **Speeds and order**, two ingredients of [chapter 9](09_what_matters.ipynb)'s Tempo,
-# need no pre-training and pull well clear. On your data the ranking may differ, which is why the
-# controls always come along.
+# This should look familiar. After so little pre-training, CAPC (here CAPC\*, for want of an uplink)
+# stays with the controls, not far above chance. **Speeds and order**, two ingredients of
+# [chapter 9](09_what_matters.ipynb)'s Tempo, need no pre-training and pull well clear. On your data
+# the ranking may differ, which is why the controls always come along.
 #
 # We must not pick the winner from this figure, though. It was drawn from the test person, and
 # choosing by it would use them up. `Classifier.fit` chooses among three kinds of features by

@@ -152,6 +152,7 @@ def chapter_8(v):
     assert score.loc["raw amplitude", 8] > 20
     ahead = score.loc["CAPC"] - score.loc[["raw amplitude", "untrained encoder"]]
     assert (ahead[[2, 4]].abs() < 3).all(axis=None)
+    assert ahead.loc["untrained encoder", 4] == approx(2, abs=0.5)  # as chapter 9 says
     assert ahead[[6, 8]].stack().between(4.5, 6.5).all()
     assert (ahead < (score.loc["CAPC"] - 5) / 3).all(axis=None)  # chance is 5%
     in_errors = (v.paired["CAPC's lead"] / v.paired["standard error"]).abs()
@@ -281,6 +282,7 @@ def chapter_12(v):
     assert latent[64] > max(latent[1024], 30)
     assert v.accuracies["latent, static removed"][64] > latent[64] - 10
     assert average[1024] > max(latent[1024], 25)
+    assert 196 * np.sqrt(0.25 / len(v.test)) == approx(14, abs=0.5)
     error, score = v.at_64["NMSE (dB)"], v.at_64["accuracy"]
     own = v.scores[v.scores["method"] == "SwinFi"].set_index("γ")
     assert (own["NMSE (dB)"][1024], own["over PCA"][1024]) == approx((-22.2, 0), abs=0.1)
