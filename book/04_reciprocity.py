@@ -34,6 +34,7 @@ from wisense_lite import load_dataset
 from wisense_lite.capc import augment
 from wisense_lite.capc.windows import MinMax, segment
 from wisense_lite.display import (
+    COLOURS,
     calculated,
     check,
     diagrams,
@@ -45,8 +46,10 @@ from wisense_lite.display import (
     simulated,
 )
 from wisense_lite.display.plots import plot_change, plot_csi
+from wisense_lite.display.result_plots import plot_result
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.reciprocity import agreement, recorded_reciprocity
+from wisense_lite.experiments.results import recorded
 from wisense_lite.signal.amplitude import remove_static, to_db
 from wisense_lite.simulate import signs
 from wisense_lite.simulate.datasets import CHESTS, NARROW, ROOMS
@@ -267,22 +270,66 @@ show(fig, lab.source, "The added noise is larger than the movement it is added t
 # methods, on **SignFi**: measured recordings of 276 sign-language words, made in a lab and in a
 # home. This is their summary.
 
+
 # %%
-table = printed.CAPC_TABLE_3
-fig, ax = panels(height=2.5)
-for (method, row), marker in zip(table.iterrows(), "s^Do", strict=True):
-    colour = "C0" if method == "CAPC" else "grey"
-    ax.plot(row, row.index, marker, color=colour, label=method, fillstyle="none")
-ax.set(xlabel="accuracy (%) with 6 labelled examples of each sign")
-ax.grid(axis="y", alpha=0.3)
-ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-show(fig, printed.capc_paper("Table 3"), "Average accuracy when each augmentation is in use.")
+def draw_averages(table, untrained=None):
+    fig, ax = panels(height=2.5)
+    for (method, row), marker in zip(table.iterrows(), "s^Do", strict=True):
+        ax.plot(row, row.index, marker, color=COLOURS[method], label=method)
+    if untrained:
+        ax.axvline(untrained, color="black", linestyle=":", label="no pre-training")
+    ax.set(xlabel="accuracy (%) with 6 labelled examples of each sign")
+    ax.grid(axis="y", alpha=0.3)
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return fig
+
+
+table, caption = printed.CAPC_TABLE_3, "Average accuracy when each augmentation is in use."
+show(draw_averages(table), printed.capc_paper("Table 3"), caption)
 
 # %% [markdown]
 # Dual view is among the best choices for CAPC, and the *worst* for each of the other three. An
 # augmentation is not good or bad in itself; it depends on the loss that it feeds. The paper settles
 # on dual view with noise, which is our default too. It also reports noise with a subcarrier mask,
 # as CAPC\*. That pair needs no uplink, so we use it for data that has none.
+#
+# ## What we found
+#
+# We repeated the experiment on sixty simulated signs: four methods, each with five single
+# augmentations and ten pairs. That is sixty networks, so each had only a short training, on batches
+# a quarter of the paper's size. Chapters 5 to 8 explain how they are trained and scored. Our task
+# is a different one, so compare the pattern with the paper's, and not the numbers.
+
+# %%
+grid = recorded("capc-fig4")
+ours = grid.rows.pivot_table("accuracy", "method", "augmentation")
+ours = ours.rename(columns=lambda name: name.replace("_", " ")).reindex_like(table)
+untrained = grid.rows.query("method == 'untrained encoder'")["accuracy"].mean()
+show(draw_averages(ours, untrained), grid.source, caption)
+
+# %% [markdown]
+# One of the paper's findings comes back: noise is the best augmentation on average. Here it is the
+# best for every method, although it is larger than the movement. The other finding does not come
+# back. With dual view, CAPC is not first but last, as it is in every row. Our small batches may be
+# unkind to it: it compares 32 recordings at a time, while its rivals compare all 640 of their
+# windows.
+#
+# Averages can hide a lot, so here are the networks one by one. Look at the diagonals first, where
+# each augmentation is used alone. Then follow the row for noise.
+
+# %%
+show(plot_result(grid), grid.source, "Every pair. The order in a pair makes no difference.")
+
+# %% [markdown]
+# The worst network of all is AutoFi with dual view alone, which scores less than a network that was
+# never trained. In the paper, too, dual view hurts AutoFi most. And the palest squares have
+# something in common: the ten worst networks all lack both noise and the time mask. Those two make
+# a network distrust any single packet, which may teach it to average over time.
+#
+# Treat that as a guess worth testing, since we thought of it after seeing the picture. Each square
+# is a single run, and two runs can differ by three points through luck alone. Notice, too, that a
+# classifier given the raw amplitudes does as well as most of these networks.
+# [Chapter 8](08_few_shot.ipynb) takes up both warnings.
 #
 # ## Take-aways
 #

@@ -4,7 +4,7 @@
 # **Which of a method's many choices make the difference?**
 #
 # An **ablation** changes one thing, and measures what happens. We read five of the paper's, repeat
-# some, and then ask some blunter questions of our own. You will
+# them, and then ask some blunter questions of our own. You will
 #
 # - read an ablation, and judge how large a gap must be to count,
 # - compare six long pre-trainings with the controls,
@@ -37,7 +37,13 @@ from wisense_lite.capc.evaluation import embed
 from wisense_lite.capc.windows import MinMax
 from wisense_lite.display import check, explore, live, panels, show, show_source
 from wisense_lite.display.plots import plot_change
-from wisense_lite.display.result_plots import full_names, plot_lines, plot_paired, plot_scores
+from wisense_lite.display.result_plots import (
+    full_names,
+    plot_lines,
+    plot_paired,
+    plot_result,
+    plot_scores,
+)
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import CONTROLS, few_shot, score_draws, spectrum_features
 from wisense_lite.experiments.intervals import summarise
@@ -111,6 +117,29 @@ show(fig, horizons.source, caption)
 # It is tempting to announce that 18 is best. Resist it. Each dot is one pre-training, and chapter
 # 8's three seeds put the 95% margin on the gap between two single runs at three points. Among seven
 # noisy dots, one has to be the highest.
+#
+# Next, the window's length. The paper finds CAPC best at every length, and short windows both
+# better and cheaper. CAPC and CPC stop at 50 packets, since they need a past and two windows of
+# future. This sweep has 21 networks, so we used batches a quarter of the usual size.
+
+# %%
+lengths = recorded("capc-fig6c")
+caption = "Frozen encoders, 6 shots. A FLOP is one multiplication or addition."
+show(plot_result(lengths), lengths.source, caption)
+
+# %% [markdown]
+# Cutting the recording up does help: each method that can take one window of 200 is at its worst
+# there. But from 10 to 50 there is no clear slope, and CAPC is first only at 20. (CPC at 10 and
+# three of AutoFi's runs were still learning.)
+#
+# Now follow the *untrained* encoder, which falls at 200 too. Each window becomes 128 numbers, so
+# one window leaves the probe 128 features, where twenty leave it 2,560. The setting changes more
+# than the pre-training, and only a control can show that. Measured from the dashed curve,
+# pre-training adds most with the shortest windows, and on average nothing from 50 up.
+#
+# Read the costs with care as well. A window of 10 packets takes a twentieth of the work of one of
+# 200, but a recording has twenty of them. Short windows save memory and weights. They do not save
+# arithmetic.
 #
 # The slider holds five more ablations. Three are from the table: the loss on the context, the
 # weight $\beta$ and the recurrent network. The fourth lets the two branches share their weights,

@@ -86,8 +86,8 @@ explore(draw_rule, calculated("the rule"), lead=(-6.0, 6.0, 0.1), margin=(0.0, 6
 #   verdict. On the original data at `paper` scale, coming within two points would count.
 #
 # Leads are in percentage points, or in decibels for rebuilding. A positive lead always favours the
-# claim. Claims marked *implied* are our additions: the paper has no such control. Where we have not
-# recorded an experiment, the card gives no verdict, and its command will get you one.
+# claim. Claims marked *implied* are our additions: the paper has no such control. Each card ends
+# with the command that repeats our result.
 #
 # ## CAPC: few labels in a new room
 
@@ -122,9 +122,9 @@ show_claims(capc.ABLATIONS)
 # Two averages in Table 3 do not match their rows. They look like slips, and neither changes which
 # method is best.
 #
-# All five of our sweeps are inconclusive, even the one for $\beta$, whose curve in chapter 9 is so
-# flat. To show that a setting *hardly matters*, the interval must be narrower than the difference
-# that you would care about, and one seed cannot make it so.
+# Every comparison from our sweeps is inconclusive, even the one for $\beta$, whose curve in chapter
+# 9 is so flat. To show that a setting *hardly matters*, the interval must be narrower than the
+# difference that you would care about, and one seed cannot make it so.
 #
 # ## CAPC: the paper and its code
 #

@@ -99,6 +99,17 @@ def chapter_4(v):
     assert v.real["moving part"].iloc[-1] < 0.3 < 0.9 < v.real.iloc[0].min() < 0.98
     assert v.sizes["moving part"] < min(v.sizes["added noise"], v.sizes["static part"])
     assert (v.table.drop("CAPC").idxmin(axis=1) == "dual view").all()
+    assert v.table.mean().idxmax() == "noise"
+    assert (v.table["dual view"].idxmax(), v.table["dual view"].idxmin()) == ("CAPC", "AutoFi")
+    assert (v.ours.idxmax(axis=1) == "noise").all()
+    assert (v.ours.idxmin() == "CAPC").all()
+    assert [run["batch_size"] for run in v.grid.runs] == [32] * 60
+    pairs = v.grid.rows.dropna(subset="partner").query("augmentation <= partner")
+    networks = pairs.groupby(["method", "augmentation", "partner"])["accuracy"].mean()
+    assert networks.idxmin() == ("AutoFi", "dual_view", "dual_view")
+    assert networks.min() < v.untrained
+    assert not any({"noise", "time_mask"} & {*names} for names in networks.nsmallest(10).index)
+    assert (networks <= means(v.grid.rows).loc["raw amplitude", 6]).mean() > 0.5
 
 
 def chapter_5(v):
@@ -195,6 +206,18 @@ def chapter_9(v):
     assert v.horizons.still_falling() == ["CPC"]
     assert seed_luck() == approx(3, abs=0.5)
     assert v.by_horizon.query("method == 'CAPC'")["lead"].between(2, 4.3).all()
+
+    windows = v.lengths.rows.pivot_table("accuracy", "window", "method")
+    assert (windows.dropna(axis=1).idxmin() == 200).all()
+    assert windows.index[windows.idxmax(axis=1) == "CAPC"].tolist() == [20]
+    assert np.ptp(windows.drop(columns="untrained encoder").mean(axis=1).loc[:50]) < 1.5
+    gain = windows.drop(columns="untrained encoder").mean(axis=1) - windows["untrained encoder"]
+    assert gain.is_monotonic_decreasing
+    assert gain.loc[50:].max() < 0.5 < 3 < gain[10]
+    falling = [(run["method"], run["window"]) for run in v.lengths.runs if is_falling(run)]
+    assert falling == [("CPC", 10), ("AutoFi", 20), ("AutoFi", 50), ("AutoFi", 200)]
+    assert len(v.lengths.runs) == 21
+    assert (v.lengths.rows["FLOPs"] / v.lengths.rows["window"]).nunique() == 1
 
     leads = {"recurrent network": (3.4, 4.2), "released code": (1.5, 3)}
     for name, sweep in v.sweeps.items():
@@ -353,9 +376,8 @@ def chapter_14(v):
     for words in ("4 shots, CAPC leads supervised", "4 shots, CAPC leads the other"):
         assert found(words).value + found(words).margin < claim_that(words).printed
     assert found("After transfer, CAPC leads the other").verdict == FAILS
-    sweeps = ("capc-fig5", "capc-fig6a", "capc-fig6b", "capc-fig7", "capc-sharing")
     for claim in capc.ABLATIONS:
-        if claim.experiment in sweeps:
+        if isinstance(claim.test, Lead):
             assert found(claim.words).verdict == INCONCLUSIVE
     assert all(found(c.words).verdict == HOLDS for c in swinfi.CLAIMS if isinstance(c.test, Fact))
 

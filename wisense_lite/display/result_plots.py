@@ -99,12 +99,15 @@ def _dots(summary: pd.DataFrame) -> Figure:
 
 def _pairs(result: Result) -> Figure:
     rows = result.rows.dropna(subset="augmentation")
-    shades = {"vmin": rows["accuracy"].min(), "vmax": rows["accuracy"].max(), "cmap": "Blues"}
-    fig, axes = panels(2, rows=2, height=5.5, sharex=True, sharey=True)
-    for ax, (method, own) in zip(axes.flat, rows.groupby("method"), strict=True):
-        table = own.pivot_table("accuracy", "augmentation", "partner")
-        sns.heatmap(table, annot=True, fmt=".0f", cbar=False, ax=ax, **shades)
+    tables = rows.pivot_table("accuracy", ["method", "augmentation"], "partner")
+    shades = {"vmin": tables.min(axis=None), "vmax": tables.max(axis=None), "cmap": "Blues"}
+    names = tables.columns.str.replace("_", " ")
+    fig, axes = panels(2, rows=2, height=5, sharex=True, sharey=True)
+    for ax, (method, table) in zip(axes.flat, tables.groupby("method"), strict=True):
+        labels = {"xticklabels": names.str.replace(" ", "\n"), "yticklabels": names}
+        sns.heatmap(table, annot=True, fmt=".0f", cbar=False, ax=ax, **shades, **labels)
         ax.set(title=method, xlabel="", ylabel="")
+        ax.tick_params(labelrotation=0, labelsize=8)
     controls = result.rows.drop(rows.index).groupby("method")["accuracy"].mean()
     listed = ", ".join(f"{name} {score:.0f}" for name, score in controls.items())
     fig.suptitle(f"Accuracy (%). Controls: {listed}", fontsize=10)
