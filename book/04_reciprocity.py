@@ -288,10 +288,11 @@ table, caption = printed.CAPC_TABLE_3, "Average accuracy when each augmentation 
 show(draw_averages(table), printed.capc_paper("Table 3"), caption)
 
 # %% [markdown]
-# Dual view is among the best choices for CAPC, and the *worst* for each of the other three. An
-# augmentation is not good or bad in itself; it depends on the loss that it feeds. The paper settles
-# on dual view with noise, which is our default too. It also reports noise with a subcarrier mask,
-# as CAPC\*. That pair needs no uplink, so we use it for data that has none.
+# Noise is the best on average. Dual view is among the best choices for CAPC, and the *worst* for
+# each of the other three. An augmentation is not good or bad in itself; it depends on the loss that
+# it feeds. The paper settles on dual view with noise, which is our default too. It also reports
+# noise with a subcarrier mask, as CAPC\*. That pair needs no uplink, so we use it for data that has
+# none.
 #
 # ## What we found
 #
@@ -312,7 +313,7 @@ show(draw_averages(ours, untrained), grid.source, caption)
 # best for every method, although it is larger than the movement. The other finding does not come
 # back. With dual view, CAPC is not first but last, as it is in every row. Our small batches may be
 # unkind to it: it compares 32 recordings at a time, while its rivals compare all 640 of their
-# windows.
+# windows. With one run of each, neither result is firm, and chapter 14 calls both inconclusive.
 #
 # Averages can hide a lot, so here are the networks one by one. Look at the diagonals first, where
 # each augmentation is used alone. Then follow the row for noise.

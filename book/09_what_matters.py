@@ -133,8 +133,8 @@ show(plot_result(lengths), lengths.source, caption)
 # three of AutoFi's runs were still learning.)
 #
 # Now follow the *untrained* encoder, which falls at 200 too. Each window becomes 128 numbers, so
-# one window leaves the probe 128 features, where twenty leave it 2,560. The setting changes more
-# than the pre-training, and only a control can show that. Measured from the dashed curve,
+# one window leaves the probe 128 features, where twenty leave it 2,560. So the window's length
+# acts on the probe as well as on the pre-training. Measured from the untrained encoder,
 # pre-training adds most with the shortest windows, and on average nothing from 50 up.
 #
 # Read the costs with care as well. A window of 10 packets takes a twentieth of the work of one of
