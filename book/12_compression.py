@@ -432,7 +432,8 @@ def draw_inputs(ratio):
 
 
 both = [printed.swinfi_paper("Table III"), inputs.source]
-live(draw_inputs, "γ", [64, 256], both, "Three kinds of input. Bars are 95% intervals.")
+caption = "Three kinds of input. Bars are 95% intervals."
+live(draw_inputs, "γ", [64, 128, 256, 512, 1024], both, caption)
 
 # %% [markdown]
 # The order of the NMSEs is the paper's: amplitude, then mixed, then phase far behind. It is
@@ -440,8 +441,9 @@ live(draw_inputs, "γ", [64, 256], both, "Three kinds of input. Bars are 95% int
 # Amplitude scores well because it sits on a large, constant level, and cleaned phase does not.
 # Measured from its own floor, phase at γ = 64 gains over three decibels, and amplitude only one.
 #
-# For identification, amplitude beats phase, as in the paper. Mixing them, which is the paper's best
-# choice, does not help here. And whatever the input, the time average still beats the network.
+# For identification, amplitude beats phase, as in the paper. Mixing them is the paper's best
+# choice, but here it averages four points below amplitude alone. And whatever the input, the time
+# average still beats the network.
 #
 # ## Take-aways
 #

@@ -327,11 +327,13 @@ def chapter_12(v):
     assert (ours["accuracy, static removed"] > ours["accuracy"] - 4).all()
     network = v.summary.loc["SwinFi"]
     at_64 = network.xs(64, level="γ")
-    for table in (at_64, network.xs(256, level="γ"), v.averaged):
+    for table in (*(own.droplevel("γ") for _, own in network.groupby("γ")), v.averaged):
         assert table["NMSE (dB)"].sort_values().index.tolist() == ["amplitude", "mixed", "phase"]
     gain = v.averaged["NMSE (dB)"] - at_64["NMSE (dB)"]
     assert (gain["amplitude"], gain["phase"]) == approx((1, 3.4), abs=0.3)
-    assert network["accuracy"].groupby("input").mean().idxmax() == "amplitude"
+    by_input = network["accuracy"].groupby("input").mean()
+    assert by_input.idxmax() == "amplitude"
+    assert by_input["amplitude"] - by_input["mixed"] == approx(4, abs=0.5)
     assert network["accuracy"].max() < v.averaged["accuracy"].min()
     if hasattr(v, "esp_errors"):
         assert np.ptp(v.esp_errors["NMSE (dB)"]) < 1
@@ -388,7 +390,7 @@ def chapter_14(v):
     assert found("only identify", table_2).value == approx(-25, abs=0.5)
     assert found("than PCA", table_2).verdict == HOLDS
     table_3 = recorded("swinfi-table3", "wi-per81")
-    assert found("Mixed input", table_3).verdict == INCONCLUSIVE
+    assert found("Mixed input", table_3).verdict == FAILS
     assert found("Amplitude input", table_3).verdict == HOLDS
     shapes = "Rectangles rebuild"
     assert 0 < found(shapes, recorded("swinfi-table4", "esp-fi-har")).value < 1
