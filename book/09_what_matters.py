@@ -279,13 +279,25 @@ beyond = recorded("capc-beyond", "two-room-har")
 summary = beyond.summary().reset_index()
 summary.index = full_names(summary)
 
-fig, ax = panels(height=4)
-plot_scores(ax, summary.sort_values("accuracy", ascending=False))
-ax.axvline(100 / 11, color="black", linestyle=":")
-show(fig, beyond.source, "Unseen people in the bedroom, with 95% intervals. Dotted is chance.")
+
+def in_room(room, table):
+    return table[table["split"].str.startswith(room)]
+
+
+def draw_room(room):
+    order = in_room("bedroom", summary)["accuracy"].sort_values(ascending=False).index
+    fig, ax = panels(height=4)
+    plot_scores(ax, in_room(room, summary).loc[order])
+    ax.axvline(100 / 11, color="black", linestyle=":")
+    ax.set(xlim=(0, 85))
+    return fig
+
+
+caption = "Unseen people, with 95% intervals. Dotted is chance."
+live(draw_room, "Labelled room", ["bedroom", "meeting"], beyond.source, caption)
 
 # %% [markdown]
-# There is a lot here, so take it in three steps.
+# There is a lot here, so stay in the bedroom for now, and take it in three steps.
 #
 # **The static part gives much away.** The time average, with no movement in it at all, gets half of
 # the answers right, where chance is 9%. Someone lying down changes the room differently from
@@ -308,28 +320,33 @@ show(fig, beyond.source, "Unseen people in the bedroom, with 95% intervals. Dott
 
 
 # %%
-def by_person(result):
-    return result.rows.pivot_table("accuracy", "person", full_names(result.rows))
+def by_person(rows):
+    return rows.pivot_table("accuracy", "person", full_names(rows))
 
 
-def show_people(result, shown):
+def show_people(scores, source):
     fig, ax = panels(height=2.8)
-    plot_paired(ax, by_person(result)[shown])
-    show(fig, result.source, "A grey line joins the scores of one held-out person.")
+    plot_paired(ax, scores)
+    show(fig, source, "A grey line joins the scores of one held-out person.")
 
 
 rivals = ["time average", "raw amplitude", "untrained encoder", "CAPC*"]
-show_people(beyond, [*rivals, "Tempo"])
+bedroom = by_person(in_room("bedroom", beyond.rows))
+show_people(bedroom[[*rivals, "Tempo"]], beyond.source)
 
 # %% [markdown]
 # A 95% interval is the mean lead, plus or minus some number of standard errors. With many people
 # that number is 1.96. With five, the standard error is itself a shaky estimate, and **Student's
 # $t$** raises it to 2.78.
 
+
 # %%
-people = by_person(beyond)
-leads = people[rivals].rsub(people["Tempo"], axis=0)
-paired = pd.DataFrame({"Tempo's lead": leads.mean(), "±": leads.sem() * stats.t.ppf(0.975, 4)})
+def tempos_lead(people):
+    leads = people[rivals].rsub(people["Tempo"], axis=0)
+    return pd.DataFrame({"Tempo's lead": leads.mean(), "±": leads.sem() * stats.t.ppf(0.975, 4)})
+
+
+paired = tempos_lead(bedroom)
 show(paired.round(1), beyond.source, "In percentage points, with a 95% margin over five people.")
 
 # %% [markdown]
@@ -337,12 +354,33 @@ show(paired.round(1), beyond.source, "In percentage points, with a 95% margin ov
 # the untrained encoder, it could be 3 points or 25, and for one person there was none. That is what
 # five people can tell you.
 #
+# ## The other room
+#
+# Go back to the slider, and swap the rooms. The rows keep their order, so you can watch what moves.
+# In the meeting room the static part gives much less away: the time average falls by twenty points.
+# Everything that leaned on it falls too, while *speeds* and *order* hold their ground. Speeds alone
+# now get within about three points of Tempo.
+#
+# CAPC\* is a few points *ahead* of its untrained twin here. Had we recorded only this room, we
+# might have said that pre-training helps. Over both rooms, it does not.
+#
+# Do two rooms give us ten people? No: they are the same five. So we average each person's two
+# scores, and only then take the interval.
+
+# %%
+both_rooms = tempos_lead(by_person(beyond.rows))
+show(both_rooms.round(1), beyond.source, "Both rooms, with a 95% margin over five people.")
+
+# %% [markdown]
+# Tempo leads all four by twenty points or more. One caution remains: we had tried our ingredients
+# in both of these rooms while designing them, so the test is not blind.
+#
 # ## A second opinion
 #
-# One room could be a fluke. ESP-Fi HAR has another card, another room and eight other people. To
+# One dataset could be a fluke. ESP-Fi HAR has another card, another room and eight other people. To
 # keep it quick, we skip the search, and use just the two ingredients that say nothing about
 # the room: speeds and order. We had tried Tempo on this data before settling on that pair, so it is
-# not a blind test.
+# not a blind test either.
 
 # %% tags=["measured"]
 har = load_dataset("esp-fi-har").map(in_fours)
@@ -375,7 +413,7 @@ show(fig, har.source.using("3 label draws"), "Each of eight people held out in t
 # %%
 again = recorded("capc-beyond", "esp-fi-har")
 encoders = ["untrained encoder", "CAPC*", "untrained encoder, pooled", "CAPC*, pooled"]
-show_people(again, [*encoders, "motion spectrum", "Tempo"])
+show_people(by_person(again.rows)[[*encoders, "motion spectrum", "Tempo"]], again.source)
 
 # %% [markdown]
 # Pre-training again adds nothing. Pooling, which forgets *when* things happened, does help, but it
@@ -395,7 +433,7 @@ show_people(again, [*encoders, "motion spectrum", "Tempo"])
 #
 # - Before reading a gap in an ablation, work out how large a gap luck alone would make.
 # - On simulated signs, longer pre-training gains a few points at most. On measured
-#   activities, in both of our tests, it gains nothing.
+#   activities, averaged over each dataset, it gains nothing.
 # - How fast the channel changes carries over to new people. Where its peaks fall does not.
 # - To claim something about new people, count people, and not recordings or draws.
 #

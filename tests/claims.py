@@ -238,18 +238,27 @@ def chapter_9(v):
     assert score.max() == approx(20, abs=2) == score["raw amplitude"] + 6
     assert np.ptp(two_views) < 2 * v.by_method["accuracy ±"][two_views.index].min()
 
-    real = v.summary["accuracy"]
+    real, meeting = (v.in_room(room, v.summary)["accuracy"] for room in ("bedroom", "meeting"))
     assert (real.idxmax(), real["time average"]) == ("Tempo", approx(50, abs=2))
     for form in ("", ", static removed", ", pooled"):
         assert real[f"CAPC*{form}"] < real[f"untrained encoder{form}"] + 3
     assert all(real[f"{m}, static removed"] < real[m] - 8 for m in ("CAPC*", "untrained encoder"))
     assert real.filter(like="alone").max() < real["raw amplitude"]
-    assert set(v.beyond.rows["chosen"].dropna()) == {"speeds + order + shift + static"}
+    chosen = v.in_room("bedroom", v.beyond.rows)["chosen"]
+    assert set(chosen.dropna()) == {"speeds + order + shift + static"}
     assert (v.paired["Tempo's lead"] > v.paired["±"]).all()
     lead, margin = v.paired.loc["untrained encoder"]
     assert (lead - margin, lead + margin) == approx((3, 25), abs=1)
-    assert (v.leads["untrained encoder"] <= 0).sum() == 1
-    people = v.by_person(v.again)
+    assert (v.bedroom["Tempo"] <= v.bedroom["untrained encoder"]).sum() == 1
+    fall = real - meeting
+    assert fall["time average"] == approx(20, abs=0.5)
+    assert fall[["raw amplitude", "untrained encoder", "CAPC*"]].min() > 10
+    assert fall[["speeds alone", "order alone"]].max() < 0
+    assert meeting["Tempo"] - meeting["speeds alone"] == approx(3, abs=0.5)
+    assert 2 < meeting["CAPC*"] - meeting["untrained encoder"] < 5
+    assert (real + meeting)["CAPC*"] < (real + meeting)["untrained encoder"]
+    assert v.both_rooms["Tempo's lead"].min() > 20
+    people = v.by_person(v.again.rows)
     score = people.mean()
     assert score["CAPC*"] < score["untrained encoder"] < score["CAPC*, pooled"] - 5
     assert score["CAPC*, pooled"] < score["untrained encoder, pooled"]
