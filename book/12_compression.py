@@ -405,6 +405,27 @@ show(table, both, "On different data. NMSE and the lead over PCA are in dB, and 
 # decibels. At the higher ratio, each shape leads its PCA by about as much as the other. The
 # accuracies are uncertain by several points, and cannot choose between them.
 #
+# ## A band that is mostly empty
+#
+# Our only measured data as wide as the paper's is the Fition set: six activities on an 80 MHz
+# channel. It has a quirk. The card listened to all 80 MHz, but most of the packets used only the
+# lowest 20. Before you look, guess who wins.
+
+# %%
+wide = recorded("swinfi-table4", "fition")
+errors_wide = wide.summary()["NMSE (dB)"].droplevel("input")
+race = errors_wide[["SwinFi", "PCA"]].unstack("method").rename(index=int).loc[[64, 256]]
+race["time average"] = errors_wide["time average"].item()
+show(race.round(1), wide.source, "NMSE (dB), with thin patches.")
+
+# %% [markdown]
+# This time PCA wins, by nearly three decibels at γ = 64, and both networks had finished learning.
+# The cause is in the layout. SwinFi's latent is a grid, which gives every quarter of the band the
+# same share of its numbers, however little is there. Our PCA sees the whole band, and spends its
+# numbers where the signal is. Made to
+# [share them out evenly too](reference/choices.md#pca-on-a-mostly-empty-band), it falls behind
+# SwinFi. A good compressor must be able to move its budget, and chapter 13's codec does.
+#
 # ## Does phase help?
 #
 # The paper's Table III gives SwinFi the cleaned phase, or phase and amplitude **mixed**. ESP-Fi HAR
@@ -449,7 +470,7 @@ live(draw_inputs, "γ", [64, 128, 256, 512, 1024], both, caption)
 #
 # - NMSE is dominated by the static part. Always give the time-average floor beside it.
 # - PCA is a strong compressor of CSI. With long training on measured amplitudes, SwinFi with thin
-#   patches beats it, by under half a decibel.
+#   patches beats it by under half a decibel, and loses where most of the band is empty.
 # - Before ranking networks, check that each had finished learning.
 # - Higher ratios lose the noise first, and then the movement.
 # - Before believing an identification score, remove the static part and look again.

@@ -155,11 +155,12 @@ show_claims(capc.ABLATIONS)
 show_claims(swinfi.CLAIMS)
 
 # %% [markdown]
-# Everything that follows from the architecture holds. On measured data, SwinFi rebuilds a little
-# better than PCA, and amplitude identifies people better than phase, though mixing the two does not
-# improve on it. Near γ = 64, thin patches rebuild ESP-Fi HAR better than square ones, though by
-# under one decibel where the paper finds five. On Wi-PER81 they lose by a hundredth of a decibel. A
-# firm verdict says only that a gap is wider than its margin, and not that it matters.
+# Everything that follows from the architecture holds. SwinFi rebuilds a little better than PCA on
+# two measured sets, and clearly worse on Fition, whose band is mostly empty (chapter 12). Amplitude
+# identifies people better than phase, though mixing the two does not improve on it. Near γ = 64,
+# thin patches rebuild ESP-Fi HAR and Fition better than square ones, though by about one decibel at
+# most, where the paper finds five. On Wi-PER81 they lose by a hundredth of a decibel. A firm
+# verdict says only that a gap is wider than its margin, and not that it matters.
 #
 # The four comparisons with the paper's rivals show why the rule asks whether a run has finished.
 # SwinFi's leads in decibels are many times their margins, and still get no verdict, because the

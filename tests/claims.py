@@ -334,6 +334,9 @@ def chapter_12(v):
     assert ours["ratio"].round().tolist() == [52, 35, 208, 139]
     assert ours["over PCA"][256] == approx(ours["over PCA"][288], abs=0.1)
     assert (ours["accuracy, static removed"] > ours["accuracy"] - 4).all()
+    assert (v.race["PCA"] < v.race["SwinFi"]).all()
+    assert v.race["SwinFi"][64] - v.race["PCA"][64] == approx(2.75, abs=0.25)
+    assert not v.wide.still_falling()
     network = v.summary.loc["SwinFi"]
     at_64 = network.xs(64, level="γ")
     for table in (*(own.droplevel("γ") for _, own in network.groupby("γ")), v.averaged):
@@ -404,6 +407,9 @@ def chapter_14(v):
     shapes = "Rectangles rebuild"
     assert 0 < found(shapes, recorded("swinfi-table4", "esp-fi-har")).value < 1
     assert found(shapes, recorded("swinfi-table4", "wi-per81")).value == approx(-0.01, abs=0.005)
+    assert found(shapes, recorded("swinfi-table4", "fition")).value == approx(1, abs=0.2)
+    assert found("than PCA", recorded("swinfi-table4", "wi-per81")).verdict == HOLDS
+    assert found("than PCA", recorded("swinfi-table4", "fition")).verdict == FAILS
     assert claim_that(shapes).arithmetic.value == approx(5, abs=0.5)
 
 
