@@ -41,6 +41,7 @@ from wisense_lite.display.plots import plot_confusion, plot_few_shot, plot_spect
 from wisense_lite.display.result_plots import plot_scores
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import few_shot, spectrum_features
+from wisense_lite.experiments.intervals import summarise
 from wisense_lite.experiments.results import recorded
 from wisense_lite.probe import linear_probe
 from wisense_lite.signal.amplitude import remove_gain, remove_static
@@ -261,6 +262,28 @@ live(draw_table, "Shots", [10, 20], sources, caption, start=1)
 # are its own ingredients, CPC and Barlow Twins, each used alone. Each method has one seed, so hold
 # that order loosely, though the best one's lead over CAPC is more than chapter 14 allows for luck.
 # The firmer point is that none comes near the pooled features of a moment ago.
+#
+# ## From the simulator to real rooms
+#
+# Simulated recordings are free, so it would be a fine thing if pre-training on them helped with
+# real ones. Chapter 9's `two-room-har` has the same links and subcarriers as our signs, so the six
+# encoders fit it unchanged. We test on each of its five people in turn, with labels from the other
+# four, and average over its two rooms and over 10 and 20 shots.
+
+# %%
+real = recorded("capc-table2", "two-room-har")
+unseen_people = summarise(real.rows.dropna(subset="person"), ["method"], ["accuracy"])
+
+fig, ax = panels(height=3)
+plot_scores(ax, unseen_people.sort_values("accuracy", ascending=False))
+ax.axvline(100 / 11, color="black", linestyle=":")
+show(fig, real.source, "Measured activities, with 95% intervals over people. Dotted is chance.")
+
+# %% [markdown]
+# Every encoder scores about five times chance, which would pass for successful transfer if it stood
+# alone. But all six are *below* the untrained encoder, by three to seven points, and raw amplitude
+# does as well as anything. With five people those gaps are uncertain. What we can say is that
+# nothing here suggests a gain from our simulated pre-training.
 #
 # ## Take-aways
 #

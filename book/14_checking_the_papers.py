@@ -110,8 +110,9 @@ show_claims(capc.TABLE_1)
 show_claims(capc.TABLE_2)
 
 # %% [markdown]
-# On our simulated activities, CPC and Barlow Twins both score above CAPC, with one seed each. The
-# paper's own lead here is smaller than one standard error of its test set, as chapter 10 shows.
+# On our simulated activities, CPC and Barlow Twins both score above CAPC, with one seed each. On
+# measured ones, five people are too few to tell. The paper's own lead here is smaller than one
+# standard error of its test set, as chapter 10 shows.
 #
 # ## CAPC: ablations and diagnostics
 

@@ -291,6 +291,12 @@ def chapter_10(v):
     assert longer["CAPC"] == approx(longer["untrained encoder"], abs=1.5)
     assert set(longer.nlargest(2).index) == {"CPC", "Barlow Twins"}
     assert longer.max() < score["CAPC, pooled"] - 15
+    real = v.unseen_people["accuracy"]
+    encoders = real[printed.CAPC_TABLE_1_SEMI_SUPERVISED.index]
+    assert len(encoders) == 6
+    assert (encoders / (100 / 11)).between(4.5, 5.5).all()
+    assert (real["untrained encoder"] - encoders).between(2.5, 7.5).all()
+    assert real.max() - real["raw amplitude"] < 1
     assert v.errors.loc["CAPC"].mean() == approx(2.2, abs=0.05)
 
 
@@ -390,6 +396,8 @@ def chapter_14(v):
     for words in ("4 shots, CAPC leads supervised", "4 shots, CAPC leads the other"):
         assert found(words).value + found(words).margin < claim_that(words).printed
     assert found("After transfer, CAPC leads the other").verdict == FAILS
+    for claim in capc.TABLE_2:
+        assert found(claim.words, recorded("capc-table2", "two-room-har")).verdict == INCONCLUSIVE
     for claim in capc.ABLATIONS:
         if isinstance(claim.test, Lead):
             assert found(claim.words).verdict == INCONCLUSIVE
