@@ -11,7 +11,8 @@ def amplitude_of(csi: np.ndarray) -> np.ndarray:
 
 def to_db(amplitude: np.ndarray) -> np.ndarray:
     """Decibels. Exact zeros are shown 80 dB below the peak, not at minus infinity."""
-    return 20 * np.log10(np.maximum(amplitude, 1e-4 * amplitude.max()))
+    floor = 1e-4 * amplitude.max()
+    return 20 * np.log10(np.maximum(amplitude, floor))
 
 
 def remove_gain(amplitude: np.ndarray) -> np.ndarray:
@@ -31,8 +32,10 @@ def hampel(amplitude: np.ndarray, reach: int = 5, threshold: float = 3.0) -> np.
     neighbours = sliding_window_view(np.pad(amplitude, padding, "reflect"), 2 * reach + 1, axis=-1)
     median = np.median(neighbours, axis=-1)
     # For Gaussian noise, 1.4826 times the median absolute deviation is the standard deviation.
-    deviation = 1.4826 * np.median(np.abs(neighbours - median[..., None]), axis=-1)
-    return np.where(np.abs(amplitude - median) > threshold * deviation, median, amplitude)
+    distances = np.abs(neighbours - median[..., None])
+    deviation = 1.4826 * np.median(distances, axis=-1)
+    is_outlier = np.abs(amplitude - median) > threshold * deviation
+    return np.where(is_outlier, median, amplitude)
 
 
 def lone_packets(amplitude: np.ndarray) -> np.ndarray:
@@ -41,7 +44,9 @@ def lone_packets(amplitude: np.ndarray) -> np.ndarray:
     if len(lone) >= 3:
         apart = (amplitude[..., lag:] - amplitude[..., :-lag] for lag in (1, 2))
         near, across = (np.sqrt(np.square(step).sum(axis=(0, 1))) for step in apart)
-        lone[1:-1] = np.minimum(near[:-1], near[1:]) > 3 * np.maximum(across, np.median(near))
+        usual, nearest = np.median(near), np.minimum(near[:-1], near[1:])
+        gap = np.maximum(across, usual)
+        lone[1:-1] = nearest > 3 * gap
     return lone
 
 

@@ -80,14 +80,17 @@ class Room:
     def _mirrored(self, points: np.ndarray, bounces: tuple[int, ...]) -> np.ndarray:
         """A bounced path is as long as a straight one from the antenna's mirror image."""
         count, size = np.array(bounces), np.array(self.size)
-        return count * size + np.where(count % 2, size - points, points)
+        flipped = np.where(count % 2, size - points, points)
+        return count * size + flipped
 
 
 def antenna_row(centre: tuple[float, float, float], count: int = 1) -> np.ndarray:
     """Antennas side by side along y, 6 cm apart as on a laptop or router."""
-    return np.array(centre) + np.outer(np.arange(count) - (count - 1) / 2, [0, 0.06, 0])
+    places = np.arange(count) - (count - 1) / 2
+    offsets = np.outer(places, [0, 0.06, 0])
+    return np.array(centre) + offsets
 
 
 def _distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    x, y, z = (np.square(a[..., axis] - b[..., axis]) for axis in range(3))
+    x, y, z = ((a[..., axis] - b[..., axis]) ** 2 for axis in range(3))
     return np.sqrt(x + y + z)
