@@ -210,8 +210,9 @@ def chapter_9(v):
     windows = v.lengths.rows.pivot_table("accuracy", "window", "method")
     assert (windows.dropna(axis=1).idxmin() == 200).all()
     assert windows.index[windows.idxmax(axis=1) == "CAPC"].tolist() == [20]
-    assert np.ptp(windows.drop(columns="untrained encoder").mean(axis=1).loc[:50]) < 1.5
-    gain = windows.drop(columns="untrained encoder").mean(axis=1) - windows["untrained encoder"]
+    pretrained = windows.drop(columns="untrained encoder").mean(axis=1)
+    assert np.ptp(pretrained.loc[:50]) < 1.5
+    gain = pretrained - windows["untrained encoder"]
     assert gain.is_monotonic_decreasing
     assert gain.loc[50:].max() < 0.5 < 3 < gain[10]
     falling = [(run["method"], run["window"]) for run in v.lengths.runs if is_falling(run)]

@@ -92,5 +92,6 @@ def antenna_row(centre: tuple[float, float, float], count: int = 1) -> np.ndarra
 
 
 def _distance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    # Not np.square: mypy takes many seconds to choose among its overloads here.
     x, y, z = ((a[..., axis] - b[..., axis]) ** 2 for axis in range(3))
     return np.sqrt(x + y + z)
