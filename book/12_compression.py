@@ -419,7 +419,7 @@ race["time average"] = errors_wide["time average"].item()
 show(race.round(1), wide.source, "NMSE (dB), with thin patches.")
 
 # %% [markdown]
-# This time PCA wins, by nearly three decibels at γ = 64, and both networks had finished learning.
+# This time PCA wins, by nearly three decibels at γ = 64, although SwinFi had finished learning.
 # The cause is in the layout. SwinFi's latent is a grid, which gives every quarter of the band the
 # same share of its numbers, however little is there. Our PCA sees the whole band, and spends its
 # numbers where the signal is. Made to

@@ -87,7 +87,7 @@ explore(draw_rule, calculated("the rule"), lead=(-6.0, 6.0, 0.1), margin=(0.0, 6
 #
 # Leads are in percentage points, or in decibels for rebuilding. A positive lead always favours the
 # claim. Claims marked *implied* are our additions: the paper has no such control. Each card ends
-# with the command that repeats our result.
+# with the command that runs its experiment.
 #
 # ## CAPC: few labels in a new room
 
