@@ -49,10 +49,6 @@ from wisense_lite.display import (
 )
 from wisense_lite.training import apply_frozen, optimise, seeded
 
-lab = load_dataset("sim-signs", home=0)
-scale = MinMax.fit(np.abs(lab.csi), np.abs(lab.uplink))
-downlink, uplink = (segment(scale(np.abs(csi))) for csi in (lab.csi, lab.uplink))
-
 # %% [markdown]
 # ## The obvious loss, and how to cheat it
 #
@@ -60,12 +56,20 @@ downlink, uplink = (segment(scale(np.abs(csi))) for csi in (lab.csi, lab.uplink)
 # loss is the squared distance between them. Before reading on, ask yourself: what is the laziest
 # way to make that zero?
 #
-# Here is a small trainer, so that we can try it. It takes single windows, makes two views of each,
-# and minimises whatever loss we hand it.
+# To try it, we simulate twenty signs in a lab, and cut both directions into windows.
+
+# %%
+lab = load_dataset("sim-signs", home=0)
+scale = MinMax.fit(np.abs(lab.csi), np.abs(lab.uplink))
+downlink, uplink = (segment(scale(np.abs(csi))) for csi in (lab.csi, lab.uplink))
+
+# %% [markdown]
+# Here is a small trainer. It takes single windows, makes two views of each, and minimises whatever
+# loss we hand it.
 
 
 # %%
-def train_encoder(loss, steps=200):
+def train_encoder(loss, steps=100):
     with seeded(0):
         encoder = Encoder(links=3, subcarriers=30)
 
@@ -81,7 +85,7 @@ def train_encoder(loss, steps=200):
 
 # %%
 agreeing, curve = train_encoder(lambda a, b: (a - b).square().mean())
-small_run = lab.source.using("quick scale, 200 steps, 1 seed")
+small_run = lab.source.using("quick scale, 100 steps, 1 seed")
 show(
     f"The loss fell from {curve.iloc[0]:.2f} to {curve.iloc[-1]:.1e}. "
     f"Across all windows, a feature's variance is now {agreeing.flatten(0, 1).var(0).mean():.1e}.",
@@ -219,17 +223,18 @@ show_source(CAPC.forward)
 # %% [markdown]
 # The optimiser is **LARS**, a form of momentum descent in which each layer's step is a fixed
 # fraction of the size of its weights, however large or small its gradient. The learning rate climbs
-# at first, and then falls along a cosine. The paper takes 12,900 steps. We take 150.
+# at first, and then falls along a cosine. The paper takes 12,900 steps. To keep you from waiting,
+# we take 150, with batches of 32 recordings. Blind guessing then scores $\log 32 = 3.47$.
 
 # %%
-pretrained = pretrain(lab)
+pretrained = pretrain(lab, batch_size=32)
 
 fig, axes = panels(2)
 for ax, name in zip(axes, ["Barlow Twins", "InfoNCE"], strict=True):
     ax.plot(pretrained.history[name], color="lightgrey")
     ax.plot(pretrained.history[name].rolling(15, center=True).mean())
     ax.set(title=name, xlabel="step")
-axes[1].axhline(np.log(128), color="black", linestyle=":", label="blind guessing")
+axes[1].axhline(np.log(32), color="black", linestyle=":", label="blind guessing")
 axes[1].legend()
 show(fig, pretrained.source, "The two parts of the loss, at each step and smoothed.")
 
@@ -366,12 +371,12 @@ check("effective rank", my_effective_rank)
 
 # %% [markdown]
 # **4.** Take the easy route away. Pre-train on `lab.map(lambda csi: remove_static(np.abs(csi)))`,
-# with `remove_static` from `wisense_lite.signal.amplitude`. Does InfoNCE get below chance
-# now? Does it help to predict only two windows ahead, with `CAPCConfig(horizon=2)` from
-# `wisense_lite.capc.model`?
+# with `remove_static` from `wisense_lite.signal.amplitude`. Keep the batch at 32. Does InfoNCE get
+# below chance now? Does it help to predict only two windows ahead, with `CAPCConfig(horizon=2)`
+# from `wisense_lite.capc.model`?
 #
 # **5.** Dual view tosses one coin for the whole batch. Would one for each recording be better? Swap
 # `csi` and `uplink` in every second recording of `lab`, using `replace` from `dataclasses`, and
-# pre-train again. InfoNCE falls much further, to about $\log 64$. What has the network learned to
-# rule out half of the line-up with? And why does Barlow Twins not object, given that the branches
-# have separate weights?
+# pre-train again. InfoNCE falls much further, most of the way to $\log 16$. What has the network
+# learned to rule out half of the line-up with? And why does Barlow Twins not object, given that the
+# branches have separate weights?

@@ -11,7 +11,7 @@
 # - tell a real difference from the luck of the draw, and
 # - repeat the experiment on measured data.
 #
-# *About 45 minutes to read, and two minutes to run. It builds on chapters 6 and 7, and downloads
+# *About 45 minutes to read, and a minute to run. It builds on chapters 6 and 7, and downloads
 # 220 MB.*
 
 # %% tags=["set-up"]
@@ -30,7 +30,7 @@ import pandas as pd
 import seaborn as sns
 
 from wisense_lite import load_dataset
-from wisense_lite.capc.config import CAPCConfig
+from wisense_lite.capc.config import METHODS
 from wisense_lite.capc.pretraining import pretrain
 from wisense_lite.display import (
     COLOURS,
@@ -187,7 +187,7 @@ show(paired, source, "CAPC minus the untrained encoder, in percentage points.")
 # %%
 spectrum = {"motion spectrum": spectrum_features}
 everything, source = few_shot(
-    pretrained, pool, test, [4], draws=2, also=("semi-supervised", "supervised"), features=spectrum
+    pretrained, pool, test, [2], draws=2, also=("semi-supervised", "supervised"), features=spectrum
 )
 
 fig, ax = panels(height=2.8)
@@ -195,13 +195,13 @@ sns.barplot(
     everything, x="accuracy", y="method", hue="method", palette=COLOURS, errorbar=None, ax=ax
 )
 sns.stripplot(everything, x="accuracy", y="method", color="white", linewidth=1, jitter=False, ax=ax)
-ax.set(xlabel="accuracy (%) with 4 shots", ylabel="")
+ax.set(xlabel="accuracy (%) with 2 shots", ylabel="")
 show(fig, source, "Every evaluation, beside the controls. Dots are single draws.")
 
 # %% [markdown]
-# Eighty recordings are too few to teach a network of over a hundred thousand weights anything that
+# Forty recordings are too few to teach a network of over a hundred thousand weights anything that
 # a template does not already know. It memorises them, and neither fine-tuning nor training from
-# scratch gets clear of the controls. A little physics does at least as well as any of them.
+# scratch gets clear of the controls. A little physics does better than any of them.
 #
 # ## What the paper reports
 
@@ -309,8 +309,8 @@ show(fig, har.source, "Three activities by one person. Each packet here is an av
 
 # %% [markdown]
 # This card has other links and subcarriers, so it needs an encoder of its own. We train one now,
-# for 150 steps. There is no uplink, so we use noise and the subcarrier mask, as CAPC\* does. (The
-# figure just says CAPC.)
+# for 150 steps of 32 recordings, as in chapter 6. There is no uplink, so we use noise and the
+# subcarrier mask, as CAPC\* does. (The figure just says CAPC.)
 #
 # We also get to ask a harder question. We pre-train and draw labels from the first seven trials of
 # six people. Then we test twice: on **later trials** by those same people, and on two **new
@@ -319,7 +319,7 @@ show(fig, har.source, "Three activities by one person. Each packet here is an av
 # %% tags=["measured"]
 newcomers, regulars = har.split(person=[7, 8])
 har_pool, later = regulars.split(trial=range(1, 8))
-har_model = pretrain(har_pool, CAPCConfig(augmentations=("noise", "subcarrier_mask")))
+har_model = pretrain(har_pool, METHODS["CAPC*"], batch_size=32)
 
 har_tests, har_results = {"later trials": later, "new people": newcomers}, {}
 fig, axes = panels(2, height=3.1, sharey=True)
@@ -388,7 +388,8 @@ check("paired error", paired_error)
 
 # %% [markdown]
 # **3.** Chapter 6's short run learned to read the static fingerprint. What should that be worth
-# here? Write down your prediction, then score `pretrain(load_dataset("sim-signs", home=0))`. Try
+# here? Write down your prediction, then score
+# `pretrain(load_dataset("sim-signs", home=0), batch_size=32)`. Try
 # two more values of its `seed`. Is the spread between seeds smaller than the gap that you are
 # trying to measure?
 #

@@ -116,9 +116,10 @@ show_source(nmse, moving_nmse)
 # cascade of small PCAs, and training has only to improve on that. We call this the **PCA start**.
 
 # %%
-models = {ratio: train_swinfi(train, printed.SWINFI_TABLE_1[4][ratio]) for ratio in (64, 256, 1024)}
-from_random = train_swinfi(train, start="random")
-errors = {ratio: reconstruction(model, train, test)[0] for ratio, model in models.items()}
+configs = printed.SWINFI_TABLE_1[4]  # the paper's settings for four channels, by γ
+models = {64: train_swinfi(train, configs[64])}
+from_random = train_swinfi(train, configs[64], start="random")
+errors = {64: reconstruction(models[64], train, test)[0]}
 source = models[64].source
 
 # %%
@@ -150,6 +151,16 @@ show(errors[64], source, "At γ = 64. The ratio counts only the 234 subcarriers 
 #
 # ## Turning up the ratio
 #
+# Each ratio needs a network of its own. Since the PCA start does nearly all the work, we give two
+# more networks just twenty steps each.
+
+# %%
+for ratio in (256, 1024):
+    models[ratio] = train_swinfi(train, configs[ratio], steps=20)
+    errors[ratio] = reconstruction(models[ratio], train, test)[0]
+source = gait.source.using("quick scale, 100 steps at γ = 64 and 20 above it, 1 seed")
+
+# %% [markdown]
 # What does it look like to lose more? We subtract the original's time average from each picture, or
 # you would see no difference at all.
 
@@ -282,10 +293,10 @@ show(fig, esp_source, "Identification, trained on the first recording and tested
 #
 # ## With longer training
 #
-# So far SwinFi has had a hundred steps, and data with little left to win. That is hardly a fair
-# trial. ESP-Fi HAR is a better one: it is measured, and the people in it really move. We trained
-# on each person's first seven trials, for 3,000 steps, and tested on the last three. The classes
-# here are seven activities.
+# So far SwinFi has had a hundred steps at most, and data with little left to win. That is hardly a
+# fair trial. ESP-Fi HAR is a better one: it is measured, and the people in it really move. We
+# trained on each person's first seven trials, for 3,000 steps, and tested on the last three. The
+# classes here are seven activities.
 #
 # This is the paper's Table II, so two of its rivals join in. **CsiNet** squeezes each small block
 # of the image through one dense layer. **EfficientFi** uses convolutions, rounds each latent vector

@@ -126,7 +126,7 @@ def chapter_6(v):
     assert v.agreeing.flatten(0, 1).var(0).mean() < 1e-3
     assert rank["invariance only"] < 2 < min(rank["Barlow Twins"], rank["distance only"])
     assert rank["Barlow Twins"] < 30
-    assert 0.05 < np.log(128) - v.pretrained.history["InfoNCE"].tail(15).mean() < 0.4
+    assert 0.05 < np.log(32) - v.pretrained.history["InfoNCE"].tail(15).mean() < 0.4
     assert v.lead["movement only"] < 0 < v.lead["as recorded"] < v.lead["frozen"]
 
 
@@ -157,7 +157,7 @@ def chapter_7(v):
 
 
 def chapter_8(v):
-    score, at_4 = means(v.results), means(v.everything)[4]
+    score, at_2 = means(v.results), means(v.everything)[2]
     assert score.loc["time average"].max() < 10
     assert score.loc["raw amplitude"].is_monotonic_increasing
     assert score.loc["raw amplitude", 8] > 20
@@ -168,9 +168,9 @@ def chapter_8(v):
     assert (ahead < (score.loc["CAPC"] - 5) / 3).all(axis=None)  # chance is 5%
     in_errors = (v.paired["CAPC's lead"] / v.paired["standard error"]).abs()
     assert in_errors[[2, 4]].max() < 2 < 3 < in_errors[[6, 8]].min()
-    best_control = at_4[["raw amplitude", "untrained encoder"]].max()
-    assert at_4[["CAPC, fine-tuned", "supervised"]].max() < best_control + 5
-    assert at_4.idxmax() == "motion spectrum"
+    best_control = at_2[["raw amplitude", "untrained encoder"]].max()
+    assert at_2[["CAPC, fine-tuned", "supervised"]].max() < best_control + 5
+    assert at_2.idxmax() == "motion spectrum"
     assert len(v.pretrained.history) == 1500
     assert 8.5 < 12_900 / len(v.pretrained.history) < 9
     assert 4 < SCALES["paper"].signs / SCALES["book"].signs < 5
