@@ -1,7 +1,9 @@
 import matplotlib
 import pytest
 
+from wisense_lite import probe
 from wisense_lite.data.registry import is_ready
+from wisense_lite.training import optimise
 
 matplotlib.use("agg")
 
@@ -24,6 +26,12 @@ def empty_cache(tmp_path, monkeypatch):
     monkeypatch.delenv("WISENSE_MIRROR", raising=False)
     monkeypatch.setenv("WISENSE_OFFLINE", "1")
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def hasty_classifiers(monkeypatch):
+    """Two steps for each classifier, in tests that look at a result's form and not its scores."""
+    monkeypatch.setattr(probe, "optimise", lambda *arguments, steps: optimise(*arguments, steps=2))
 
 
 @pytest.fixture

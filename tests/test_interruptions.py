@@ -63,7 +63,7 @@ def test_compressing_and_restoring_leave_the_old_file_or_none(tmp_path, mishap):
 
 
 def test_training_on_a_full_disk_stores_nothing_broken(empty_cache, tmp_path):
-    interrupted("disk full", "reproduce", "capc-fig9")
+    interrupted("disk full", "reproduce", "capc-fig9", "--batch-size", "2")
     assert not [path for path in empty_cache.rglob("*") if path.is_file()]
 
 

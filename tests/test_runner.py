@@ -48,6 +48,7 @@ def narrow_data(one_cache, monkeypatch):
     monkeypatch.setattr(tempo, "MENU", tempo.MENU[:1])
 
 
+@pytest.mark.usefixtures("hasty_classifiers")
 @pytest.mark.parametrize("experiment", capc.EXPERIMENTS)
 def test_each_experiment_runs_beside_a_control_and_is_reported(experiment, narrow_data, tmp_path):
     result = reproduce(experiment, scale=replace(TINY, repetitions=7))
@@ -82,6 +83,7 @@ def test_the_command_prints_an_estimate_and_does_nothing_twice(
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(EXPERIMENTS)
 
 
+@pytest.mark.usefixtures("hasty_classifiers")
 def test_the_command_can_change_a_scale_and_the_stamp_says_so(empty_cache, tmp_path, monkeypatch):
     monkeypatch.setitem(scales.SCALES, "quick", replace(TINY, name="quick"))
     options = ["--seeds", "3", "--draws", "3", "--batch-size", "5", "--out", str(tmp_path)]
@@ -107,7 +109,7 @@ def test_a_setting_that_cannot_apply_is_refused(command, message, empty_cache):
 
 
 def test_a_killed_run_carries_on_to_the_same_result(empty_cache, tmp_path, monkeypatch):
-    scale = replace(TINY, steps=60, batch_size=16)
+    scale = replace(TINY, steps=30, batch_size=8)
     script = (
         "from wisense_lite import snapshots; snapshots.SECONDS_APART = 0\n"
         "from wisense_lite.experiments.reproduce import *\n"
@@ -118,7 +120,7 @@ def test_a_killed_run_carries_on_to_the_same_result(empty_cache, tmp_path, monke
             time.sleep(0.02)
         process.kill()
     (snapshot,) = empty_cache.glob("runs/*.snapshot")
-    assert 0 < torch.load(snapshot)["done"] < 60
+    assert 0 < torch.load(snapshot)["done"] < scale.steps
     resumed = reproduce("capc-fig9", scale=scale)
     assert not snapshot.exists()
     monkeypatch.setenv("WISENSE_DATA", str(tmp_path / "other"))

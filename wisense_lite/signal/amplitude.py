@@ -30,9 +30,9 @@ def hampel(amplitude: np.ndarray, reach: int = 5, threshold: float = 3.0) -> np.
     """Replace outliers by the median of the packets within `reach` of them."""
     padding = [(0, 0)] * (amplitude.ndim - 1) + [(reach, reach)]
     neighbours = sliding_window_view(np.pad(amplitude, padding, "reflect"), 2 * reach + 1, axis=-1)
-    median = np.median(neighbours, axis=-1)
+    middle = np.median(neighbours, axis=-1, keepdims=True)
+    median, distances = middle.squeeze(-1), np.abs(neighbours - middle)
     # For Gaussian noise, 1.4826 times the median absolute deviation is the standard deviation.
-    distances = np.abs(neighbours - median[..., None])
     deviation = 1.4826 * np.median(distances, axis=-1)
     is_outlier = np.abs(amplitude - median) > threshold * deviation
     return np.where(is_outlier, median, amplitude)
@@ -42,12 +42,17 @@ def lone_packets(amplitude: np.ndarray) -> np.ndarray:
     """Which packets are far from both neighbours, while those two are close to each other."""
     lone = np.zeros(amplitude.shape[-1], bool)
     if len(lone) >= 3:
-        apart = (amplitude[..., lag:] - amplitude[..., :-lag] for lag in (1, 2))
-        near, across = (np.sqrt(np.square(step).sum(axis=(0, 1))) for step in apart)
+        near, across = (_distances(amplitude, lag) for lag in (1, 2))
         usual, nearest = np.median(near), np.minimum(near[:-1], near[1:])
         gap = np.maximum(across, usual)
         lone[1:-1] = nearest > 3 * gap
     return lone
+
+
+def _distances(amplitude: np.ndarray, lag: int) -> np.ndarray:
+    later, earlier = amplitude[..., lag:], amplitude[..., :-lag]
+    squares = np.square(later - earlier)
+    return np.sqrt(squares.sum(axis=(0, 1)))
 
 
 def lit_subcarriers(amplitude: np.ndarray, within_db: float = 22.0) -> np.ndarray:

@@ -20,7 +20,8 @@ def clean(capture: Capture) -> Capture:
     rows = (capture.subcarriers != 1) | (capture.format != "esp32")
     parts, times = [], []
     for start in range(0, len(capture.times), _BLOCK):
-        amplitude = remove_gain(np.abs(capture.csi[..., start : start + _BLOCK])[:, rows])
+        block = np.abs(capture.csi[..., start : start + _BLOCK])
+        amplitude = remove_gain(block[:, rows])
         kept = ~lone_packets(amplitude) & amplitude.any(axis=(0, 1))
         parts.append(amplitude[..., kept])
         times.append(capture.times[start : start + _BLOCK][kept])
