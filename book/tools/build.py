@@ -40,7 +40,9 @@ def run_chapters(chapters: list[Path], strict: bool) -> None:
         options = ["--nbmake", "--overwrite", "--nbmake-timeout=900", "--durations=0"]
         # Two chapters on half of the cores each finish sooner than one after the other on all.
         workers = min(len(chapters), 2)
-        options += [f"--numprocesses={workers}", "--dist=worksteal"]
+        options += [f"--numprocesses={workers}", "--maxschedchunk=1"]
+        # The early chapters are short. Left until last, they keep both workers busy to the end.
+        options += [copy.name for copy in reversed(copies.values())]
         settings = os.environ | {
             "OMP_NUM_THREADS": str(max(joblib.cpu_count() // workers, 1)),
             "WISENSE_OFFLINE": "1",
