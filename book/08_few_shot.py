@@ -195,8 +195,9 @@ sns.barplot(
     everything, x="accuracy", y="method", hue="method", palette=COLOURS, errorbar=None, ax=ax
 )
 sns.stripplot(everything, x="accuracy", y="method", color="white", linewidth=1, jitter=False, ax=ax)
+ax.axvline(100 / 20, color="black", linestyle=":")
 ax.set(xlabel="accuracy (%) with 2 shots", ylabel="")
-show(fig, source, "Every evaluation, beside the controls. Dots are single draws.")
+show(fig, source, "Every evaluation and control. Dots are single draws, and the line is chance.")
 
 # %% [markdown]
 # Forty recordings are too few to teach a network of over a hundred thousand weights anything that

@@ -227,7 +227,7 @@ show(fig, source, f"The price of compression. Accuracy is over {len(test)} clips
 #
 # The time average alone is above chance too, although every walk is in the same room. An average of
 # *amplitudes* is not quite blind to movement: a larger body makes larger swings, which shift it a
-# little, and the empty room makes none. At the highest ratio, the latent does worse than that.
+# little, and the empty room makes none. At the higher ratios, the latent does worse than that.
 #
 # Here is what the paper reports, after full training, for twenty people and the empty room.
 

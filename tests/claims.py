@@ -320,7 +320,7 @@ def chapter_12(v):
     latent, average = v.accuracies["latent"], v.accuracies["time average, no SwinFi"]
     assert latent[64] > max(latent[1024], 30)
     assert v.accuracies["latent, static removed"][64] > latent[64] - 10
-    assert average[1024] > max(latent[1024], 25)
+    assert average[1024] > max(latent[256], latent[1024], 25)
     assert 196 * np.sqrt(0.25 / len(v.test)) == approx(14, abs=0.5)
     error, score = v.at_64["NMSE (dB)"], v.at_64["accuracy"]
     own = v.scores[v.scores["method"] == "SwinFi"].set_index("γ")
