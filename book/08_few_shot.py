@@ -238,19 +238,23 @@ versions = {
 }
 
 
+def plot_rings(ax, frozen, tuned):
+    colours, places = [COLOURS[method] for method in frozen.index], range(len(frozen))
+    ax.hlines(places, frozen, tuned, colours, linewidth=1)
+    ax.scatter(tuned, places, 55, "white", edgecolors=colours, zorder=2)
+    ax.scatter(frozen, places, 25, colours, zorder=3)
+    ax.set_yticks(places, frozen.index)
+    ax.set(xlabel="accuracy (%)", ylim=(len(frozen) - 0.5, -0.5))
+    ax.grid(axis="x", alpha=0.3)
+
+
+# %%
 def draw_table_1(shots):
     columns = ours.columns if shots == "mean" else [shots]
     fig, axes = panels(2, height=3.3, sharey=True)
     for ax, (title, tables) in zip(axes, versions.items(), strict=True):
-        frozen, tuned = (table[columns].mean(axis=1).reindex(ours.index) for table in tables)
-        colours, places = [COLOURS[method] for method in ours.index], range(len(ours))
-        ax.hlines(places, frozen, tuned, colours, linewidth=1)
-        ax.scatter(tuned, places, 55, "white", edgecolors=colours, zorder=2)
-        ax.scatter(frozen, places, 25, colours, zorder=3)
-        ax.set(title=title, xlabel="accuracy (%)", xlim=(0, 32) if "ours" in title else (40, 100))
-        ax.grid(axis="x", alpha=0.3)
-    ax.set_yticks(places, ours.index)
-    ax.invert_yaxis()
+        plot_rings(ax, *(table[columns].mean(axis=1).reindex(ours.index) for table in tables))
+        ax.set(title=title, xlim=(0, 32) if "ours" in title else (40, 100))
     return fig
 
 
@@ -332,11 +336,46 @@ show(fig, har_source, "Linear evaluation on measured activities.")
 
 # %% [markdown]
 # The real data is blunter. On later trials, CAPC and the controls are bunched together, not far
-# above chance. On new people they have almost nothing to offer. (Chapter 9 finds the same after
-# 1,500 steps.) A likely cause is that nobody starts moving at quite the same moment or stands in
+# above chance. On new people they have almost nothing to offer.
+# A likely cause is that nobody starts moving at quite the same moment or stands in
 # quite the same spot, so the stripes never line up with a template. The motion spectrum does not
 # care where the stripes fall, only how fast they come, and it is well ahead on both tests. Chapters
 # [9](09_what_matters.ipynb) and [10](10_transfer.ipynb) follow up that clue.
+#
+# ### Table 1 again, measured
+#
+# Was that only a hasty encoder? We ran all of Table 1 on this data, with 1,500 steps for each
+# method. We did it once with a random split, and then with each of the eight people held out in
+# turn, from pre-training too.
+
+# %%
+har_table = recorded("capc-table1", "esp-fi-har")
+har_scores = har_table.rows.pivot_table("accuracy", ["split", "method", "evaluation"], "shots")
+har_scores["mean"] = har_scores.mean(axis=1)
+order = [name for name in ours.index if name != "CAPC"]  # with no uplink, there is only CAPC*
+
+
+def draw_measured(shots):
+    fig, axes = panels(2, height=3.1, sharey=True)
+    for ax, split in zip(axes, ("random split", "unseen people"), strict=True):
+        table = har_scores.loc[split, shots].unstack().reindex(order)
+        plot_rings(ax, table["linear"].fillna(table["supervised"]), table["semi-supervised"])
+        ax.axvline(100 / 7, color="black", linestyle=":")
+        ax.set(title=split, xlim=(5, 40))
+    return fig
+
+
+caption = "Rings are fine-tuned, and dotted is chance. The random split has just one seed."
+live(draw_measured, "Shots", ["mean", *ours.columns], har_table.source, caption)
+
+# %% [markdown]
+# On the left, pre-training seems to pay. On average, all five frozen encoders lead the untrained
+# one, by four to eight points. The paper's order does not hold, since CPC is first where the paper
+# has it last. But with one seed and two draws, take that as a hint and no more.
+#
+# On the right, the gain has all but gone. Every method is within two points of the untrained
+# encoder, well inside its margin, and the time average is at chance. Whatever the encoders learned
+# seems to be about the people that they had met. A random split would never have told us.
 #
 # ## Take-aways
 #

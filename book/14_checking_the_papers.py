@@ -99,10 +99,14 @@ show_claims(capc.TABLE_1)
 # of 30.53 points is a single cell of the table. Supervised learning's average counts a failed run
 # as zero, and is thirteen points higher without it.
 #
-# All six of our comparisons are inconclusive: the leads are under three points either way, and the
-# margins are about four. That is not the same as learning nothing. A verdict asks only whether
-# there is a lead, and an interval also says how large it could be. Neither of the abstract's leads,
-# 30.53 and 6.5 points, fits inside ours. If CAPC is ahead on this data, it is by less.
+# On simulated signs, all six comparisons are inconclusive: the leads are under three points either
+# way, and the margins are about four. That is not the same as learning nothing. A verdict asks only
+# whether there is a lead, and an interval also says how large it could be. Neither of the
+# abstract's leads, 30.53 and 6.5 points, fits inside ours. If CAPC is ahead on this data, it is by
+# less.
+#
+# The five comparisons that we can make on measured activities are inconclusive too. Their leads are
+# within a point of zero, but no method gets far above chance on unseen people, so they say little.
 #
 # ## CAPC: transfer
 

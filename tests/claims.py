@@ -17,6 +17,7 @@ from wisense_lite.experiments import printed
 from wisense_lite.experiments.claims import capc, swinfi
 from wisense_lite.experiments.claims.kinds import Fact, Lead
 from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, finding, seed_luck
+from wisense_lite.experiments.intervals import summarise, with_lead
 from wisense_lite.experiments.results import is_falling, recorded
 from wisense_lite.experiments.scales import SCALES
 from wisense_lite.signal.spectra import spectrogram
@@ -188,6 +189,16 @@ def chapter_8(v):
     assert (mean["CAPC"] - mean["raw amplitude"]).abs().max() < 2
     lead = found("leads an untrained", v.longer)
     assert (lead.value, lead.margin) == approx((2, 4), abs=0.5)
+    mean = v.har_scores["mean"]
+    gain = {s: mean[s] - mean[s, "untrained encoder", "linear"] for s in mean.index.levels[0]}
+    at_random = gain["random split"].unstack()["linear"][methods.drop("CAPC")]
+    assert at_random.between(4, 8).all()
+    assert at_random.idxmax() == "CPC"
+    assert gain["unseen people"].drop("time average").abs().max() < 2
+    assert mean["unseen people", "time average", "linear"] == approx(100 / 7, abs=0.5)
+    new = with_lead(v.har_table.rows).query("split == 'unseen people'")
+    leads = summarise(new, ["method", "evaluation"], ["lead"]).drop("untrained encoder")
+    assert (leads["lead"].abs() < leads["lead ±"] / 2).all()
     if hasattr(v, "har_results"):
         later, new = (means(results).mean(axis=1) for results in v.har_results.values())
         assert later.drop("motion spectrum").between(17, 35).all()
@@ -394,6 +405,8 @@ def chapter_14(v):
     leads = [*map(found, between_methods), found(control, recorded("capc-headline"))]
     assert [lead.verdict for lead in leads] == [INCONCLUSIVE] * 6
     assert all(abs(lead.value) < 3 and 3.4 < lead.margin < 4.6 for lead in leads)
+    on_har = [found(w, recorded("capc-table1", "esp-fi-har")) for w in (*between_methods, control)]
+    assert [(f.verdict, abs(f.value) < 1) for f in on_har if f] == [(INCONCLUSIVE, True)] * 5
     for words in ("4 shots, CAPC leads supervised", "4 shots, CAPC leads the other"):
         assert found(words).value + found(words).margin < claim_that(words).printed
     assert found("After transfer, CAPC leads the other").verdict == FAILS
