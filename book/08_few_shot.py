@@ -373,9 +373,10 @@ live(draw_measured, "Shots", ["mean", *ours.columns], har_table.source, caption)
 # one, by four to eight points. The paper's order does not hold, since CPC is first where the paper
 # has it last. But with one seed and two draws, take that as a hint and no more.
 #
-# On the right, the gain has all but gone. Every method is within two points of the untrained
-# encoder, well inside its margin, and the time average is at chance. Whatever the encoders learned
-# seems to be about the people that they had met. A random split would never have told us.
+# On the right, the gain has all but gone. Every network is within two points of the untrained one,
+# and the time average is at chance. The margins are four points or more, so a gain is not ruled
+# out. But what the encoders learned may well be about the people that they had met, and a random
+# split would never have raised that doubt.
 #
 # ## Take-aways
 #

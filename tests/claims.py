@@ -198,7 +198,7 @@ def chapter_8(v):
     assert mean["unseen people", "time average", "linear"] == approx(100 / 7, abs=0.5)
     new = with_lead(v.har_table.rows).query("split == 'unseen people'")
     leads = summarise(new, ["method", "evaluation"], ["lead"]).drop("untrained encoder")
-    assert (leads["lead"].abs() < leads["lead ±"] / 2).all()
+    assert leads["lead ±"].min() > 4
     if hasattr(v, "har_results"):
         later, new = (means(results).mean(axis=1) for results in v.har_results.values())
         assert later.drop("motion spectrum").between(17, 35).all()
