@@ -19,7 +19,7 @@ test: $(READY)
 	$(VENV) -m mypy
 	OMP_NUM_THREADS=1 $(VENV) -m pytest -q --numprocesses=2 --dist=loadfile
 	$(VENV) book/tools test
-	$(VENV) -m pytest -q --numprocesses=2 --maxschedchunk=1 tests/site
+	$(VENV) -m pytest -q --numprocesses=2 --dist=loadfile tests/site
 
 test-colab: .venv/colab/installed
 	.venv/colab/bin/python tests/colab/run.py
