@@ -189,16 +189,14 @@ def chapter_8(v):
     assert (mean["CAPC"] - mean["raw amplitude"]).abs().max() < 2
     lead = found("leads an untrained", v.longer)
     assert (lead.value, lead.margin) == approx((2, 4), abs=0.5)
-    mean = v.har_scores["mean"]
-    gain = {s: mean[s] - mean[s, "untrained encoder", "linear"] for s in mean.index.levels[0]}
-    at_random = gain["random split"].unstack()["linear"][methods.drop("CAPC")]
+    har = summarise(with_lead(v.har_table.rows), v.har_scores.index.names, ["accuracy", "lead"])
+    at_random = har.loc["random split", "lead"].unstack()["linear"][methods.drop("CAPC")]
     assert at_random.between(4, 8).all()
     assert at_random.idxmax() == "CPC"
-    assert gain["unseen people"].drop("time average").abs().max() < 2
-    assert mean["unseen people", "time average", "linear"] == approx(100 / 7, abs=0.5)
-    new = with_lead(v.har_table.rows).query("split == 'unseen people'")
-    leads = summarise(new, ["method", "evaluation"], ["lead"]).drop("untrained encoder")
-    assert leads["lead ±"].min() > 4
+    unseen = har.loc["unseen people"]
+    assert unseen["lead"].drop("time average").abs().max() < 2
+    assert unseen["accuracy"]["time average", "linear"] == approx(100 / 7, abs=0.5)
+    assert unseen["lead ±"].drop("untrained encoder").min() > 4
     if hasattr(v, "har_results"):
         later, new = (means(results).mean(axis=1) for results in v.har_results.values())
         assert later.drop("motion spectrum").between(17, 35).all()
