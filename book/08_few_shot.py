@@ -11,7 +11,7 @@
 # - tell a real difference from the luck of the draw, and
 # - repeat the experiment on measured data.
 #
-# *About 45 minutes to read, and a minute to run. It builds on chapters 6 and 7, and downloads
+# *About 45 minutes to read, and two minutes to run. It builds on chapters 6 and 7, and downloads
 # 220 MB.*
 
 # %% tags=["set-up"]
@@ -336,11 +336,11 @@ show(fig, har_source, "Linear evaluation on measured activities.")
 
 # %% [markdown]
 # The real data is blunter. On later trials, CAPC and the controls are bunched together, not far
-# above chance. On new people they have almost nothing to offer.
-# A likely cause is that nobody starts moving at quite the same moment or stands in
-# quite the same spot, so the stripes never line up with a template. The motion spectrum does not
-# care where the stripes fall, only how fast they come, and it is well ahead on both tests. Chapters
-# [9](09_what_matters.ipynb) and [10](10_transfer.ipynb) follow up that clue.
+# above chance. On new people they have almost nothing to offer. A likely cause is that nobody
+# starts moving at quite the same moment or stands in quite the same spot, so the stripes never line
+# up with a template. The motion spectrum does not care where the stripes fall, only how fast they
+# come, and it is well ahead on both tests. Chapters [9](09_what_matters.ipynb) and
+# [10](10_transfer.ipynb) follow up that clue.
 #
 # ### Table 1 again, measured
 #
@@ -430,9 +430,8 @@ check("paired error", paired_error)
 # %% [markdown]
 # **3.** Chapter 6's short run learned to read the static fingerprint. What should that be worth
 # here? Write down your prediction, then score
-# `pretrain(load_dataset("sim-signs", home=0), batch_size=32)`. Try
-# two more values of its `seed`. Is the spread between seeds smaller than the gap that you are
-# trying to measure?
+# `pretrain(load_dataset("sim-signs", home=0), batch_size=32)`. Try two more values of its `seed`.
+# Is the spread between seeds smaller than the gap that you are trying to measure?
 #
 # **4.** Leak on purpose. Import `dataclasses`, build a test set from the *uplinks* of the pool,
 # with `dataclasses.replace(pool, csi=pool.uplink)`, and score 12 shots on it and on `test`. How

@@ -277,7 +277,7 @@ unseen_people = summarise(real.rows.dropna(subset="person"), ["method"], ["accur
 fig, ax = panels(height=3)
 plot_scores(ax, unseen_people.sort_values("accuracy", ascending=False))
 ax.axvline(100 / 11, color="black", linestyle=":")
-show(fig, real.source, "Measured activities, with 95% intervals over people. Dotted is chance.")
+show(fig, real.source, "Measured activities, with 95% intervals. Dotted is chance.")
 
 # %% [markdown]
 # Every encoder scores about five times chance, which would pass for successful transfer if it stood
