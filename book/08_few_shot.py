@@ -365,7 +365,10 @@ def draw_measured(shots):
     return fig
 
 
-caption = "Rings are fine-tuned, and dotted is chance. The random split has just one seed."
+caption = (
+    "Rings are fine-tuned, and dotted is chance. With only two draws of labels, many 95% intervals "
+    "would be wider than these axes, so we leave them out."
+)
 live(draw_measured, "Shots", ["mean", *ours.columns], har_table.source, caption)
 
 # %% [markdown]
@@ -374,9 +377,10 @@ live(draw_measured, "Shots", ["mean", *ours.columns], har_table.source, caption)
 # has it last. But with one seed and two draws, take that as a hint and no more.
 #
 # On the right, the gain has all but gone. Every network is within two points of the untrained one,
-# and the time average is at chance. The margins are four points or more, so a gain is not ruled
-# out. But what the encoders learned may well be about the people that they had met, and a random
-# split would never have raised that doubt.
+# and the time average is at chance. The margins on those leads are four points or more, and two of
+# the forty pre-trainings had not levelled off, so a gain is not ruled out. But what the encoders
+# learned may well be about the people that they had met, and a random split would never have raised
+# that doubt.
 #
 # ## Take-aways
 #

@@ -197,6 +197,8 @@ def chapter_8(v):
     assert unseen["lead"].drop("time average").abs().max() < 2
     assert unseen["accuracy"]["time average", "linear"] == approx(100 / 7, abs=0.5)
     assert unseen["lead ±"].drop("untrained encoder").min() > 4
+    held_out = [is_falling(run) for run in v.har_table.runs if run.get("person")]
+    assert (sum(held_out), len(held_out)) == (2, 40)
     if hasattr(v, "har_results"):
         later, new = (means(results).mean(axis=1) for results in v.har_results.values())
         assert later.drop("motion spectrum").between(17, 35).all()

@@ -6,6 +6,7 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -19,7 +20,7 @@ from wisense_lite.display.report import write_report
 from wisense_lite.display.stamp import RECORDED, stamp_text
 from wisense_lite.experiments import capc, protocols, scales, tempo
 from wisense_lite.experiments.catalogue import EXPERIMENTS
-from wisense_lite.experiments.reproduce import reproduce
+from wisense_lite.experiments.reproduce import describe_seeds, reproduce
 from wisense_lite.experiments.results import Result, is_falling
 from wisense_lite.experiments.scales import Scale
 
@@ -92,6 +93,18 @@ def test_the_command_can_change_a_scale_and_the_stamp_says_so(empty_cache, tmp_p
     assert [run["batch_size"] for run in result.runs] == [5] * 3
     assert result.rows["draw"].nunique() == 3
     assert "steps of 5 recordings, 3 seeds, 3 label draws" in result.source.method
+
+
+def test_the_stamp_does_not_count_people_as_repeated_seeds():
+    def trial(name, person, seed):
+        split = SimpleNamespace(name=name, person=person)
+        return SimpleNamespace(split=split, training=SimpleNamespace(seed=seed))
+
+    at_random = [trial("random split", None, seed) for seed in range(3)]
+    held_out = [trial("unseen people", person, person - 1) for person in range(1, 9)]
+    assert describe_seeds(at_random * 2) == "3 seeds"
+    assert describe_seeds(held_out) == "1 seed for each split"
+    assert describe_seeds(at_random + held_out) == "1 or 3 seeds for each split"
 
 
 @pytest.mark.parametrize(

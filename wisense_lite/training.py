@@ -42,9 +42,10 @@ def batches(count: int, batch_size: int, device: torch.device) -> Iterator[Tenso
         yield from torch.randperm(count, device=device).split(batch_size)[: count // batch_size]
 
 
-def describe_run(steps: int, quick_steps: int) -> str:
+def describe_run(steps: int, quick_steps: int, batch_size: int) -> str:
     """For the evidence stamp. `quick` runs take seconds, and stop long before a plateau."""
-    return f"{'quick scale, ' if steps <= quick_steps else ''}{steps} steps, 1 seed"
+    scale = "quick scale, " if steps <= quick_steps else ""
+    return f"{scale}{steps} steps of {batch_size} recordings, 1 seed"
 
 
 def warmup_cosine(step: int, steps: int, warmup: int) -> float:

@@ -87,7 +87,8 @@ def pretrain(
             title="Pre-training",
             snapshots=Snapshots(snapshot, model, epoch) if snapshot else None,
         )
-    return Pretrained(model.eval(), history, data.source.using(describe_run(steps, QUICK_STEPS)))
+    method = describe_run(steps, QUICK_STEPS, min(batch_size, recordings))
+    return Pretrained(model.eval(), history, data.source.using(method))
 
 
 def _kind(config: CAPCConfig) -> type[Model]:

@@ -1,5 +1,6 @@
 """Running an experiment by its name: the function behind `wisense reproduce`."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -92,10 +93,18 @@ def _stamp(trained: list[Any], scale: Scale) -> Source:
     before, after = first.split.unlabelled.data.source, first.split.test.data.source
     if "batch_size" in scale.changes:
         parts[-1] += f" of {scale.batch_size} recordings"
-    seeds = len({trial.training.seed for trial in trained})
-    parts.append(f"{seeds} seed{'s' * (seeds > 1)}")
+    parts.append(describe_seeds(trained))
     if first.shots:
         parts.append(f"{scale.draws} label draw{'s' * (scale.draws > 1)}")
     if before != after:
         parts.append(f"pre-trained on {before.kind} {before.name}")
     return after.using(", ".join(parts))
+
+
+def describe_seeds(trained: list[Any]) -> str:
+    """Counted within a split, since eight people with a seed each are not eight repeats."""
+    runs = {(trial.split.name, trial.split.person, trial.training.seed) for trial in trained}
+    in_split = Counter(run[:2] for run in runs)
+    counts = sorted(set(in_split.values()))
+    words = f"{' or '.join(map(str, counts))} seed{'s' * (counts[-1] > 1)}"
+    return words if len(in_split) == 1 else f"{words} for each split"

@@ -58,7 +58,8 @@ def train_swinfi(
         if start == "pca":
             give_head_start(model, clips)
         history = fit(model, clips, data.labels, steps, batch_size, crop, rate)
-    return Trained(model.eval(), history, data.source.using(describe_run(steps, QUICK_STEPS)))
+    method = describe_run(steps, QUICK_STEPS, min(batch_size, len(clips)))
+    return Trained(model.eval(), history, data.source.using(method))
 
 
 def give_head_start(model: Compressor, clips: Tensor) -> None:
