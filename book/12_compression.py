@@ -393,6 +393,38 @@ show(fig, longer.source, "Training error at γ = 64, averaged over fifty steps a
 # almost no cost in NMSE. A small transformer that does nothing but classify, like SimpleViTFi, is
 # ten points better again. The paper's SwinFi comes within two points of it, and ours does not.
 #
+# ## The same race, on people
+#
+# Those classes were activities, and the paper's are people. So we ran the whole table again on
+# Wi-PER81. You know by now what identifies its 81 people. Which methods should do well?
+
+# %%
+by_person = recorded("swinfi-table2", "wi-per81")
+named = by_person.summary().reset_index().dropna(subset="accuracy")
+named = named[named["γ"].fillna(64) == 64].set_index("method").sort_values("accuracy")
+
+fig, ax = panels(height=3.6)
+for score, fill in (("accuracy", "C0"), ("accuracy, static removed", "white")):
+    style = {"fmt": "o", "color": "C0", "mfc": fill, "label": score.replace("accuracy", "ours")}
+    ax.errorbar(named[score], named.index, xerr=named[f"{score} ±"], **style)
+ax.plot(theirs["accuracy (%)"], theirs.index, "kx", label="printed, on other data")
+ax.axvline(100 / 81, color="black", linestyle=":")
+ax.set(xlabel="accuracy (%)", xlim=(0, 102))
+ax.grid(axis="y", alpha=0.3)
+legend_above(fig, ax)
+both = [printed.swinfi_paper("Table II"), by_person.source]
+caption = "At γ = 64, with 95% intervals. Only latents have rings. Dotted is chance for 81 people."
+show(fig, both, caption)
+
+# %% [markdown]
+# SimpleViTFi is first again, and joint training helps SwinFi as much as before. But the plain time
+# average is second. Take the static part away, and every latent falls below 15%. WiWho is last for
+# the same reason: it is built to recognise a gait, so it throws the static part away itself. On
+# this data, the table mostly ranks the methods by how well they keep a fingerprint.
+#
+# The NMSEs have little to add. At γ = 64, SwinFi is first, but PCA, CsiNet and EfficientFi are all
+# within 0.4 dB of it, and none is much more than a decibel below the floor.
+#
 # ## Thin or square?
 #
 # The paper's Table IV asks whether its thin patches and windows beat the square ones of computer

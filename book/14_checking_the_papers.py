@@ -75,8 +75,8 @@ explore(draw_rule, calculated("the rule"), lead=(-6.0, 6.0, 0.1), margin=(0.0, 6
 # **Inconclusive** does not mean "no difference". It means that this experiment could not tell, and
 # a larger one might. Four details complete the rule.
 #
-# - A run whose loss [had not levelled off](reference/experiments.md#scales) makes its comparison
-#   inconclusive, whichever way it points. The card then says *still learning*.
+# - If any of a method's runs [had not levelled off](reference/experiments.md#scales), its
+#   comparisons are inconclusive, whichever way they point. The card then says *still learning*.
 # - Most of our CAPC results have one seed, so their draws cannot show how much a seed matters. We
 #   measure that on chapter 8's three seeds, and widen their margins by it. SwinFi's runs also have
 #   one seed, and their margins cover the test set alone.
@@ -168,9 +168,11 @@ show_claims(swinfi.CLAIMS)
 # verdict says only that a gap is wider than its margin, and not that it matters.
 #
 # The four comparisons with the paper's rivals show why the rule asks whether a run has finished.
-# SwinFi's leads in decibels are many times their margins, and still get no verdict, because the
-# rivals were still learning. The rule cuts both ways: it also spares SwinFi a verdict where it
-# trails the best identifier by 25 points.
+# On ESP-Fi HAR, SwinFi's leads in decibels are many times their margins, and still get no verdict,
+# because the rivals were still learning. The rule cuts both ways: it also spares SwinFi a verdict
+# where it trails the best identifier by 25 points. On Wi-PER81 only CsiNet was still learning, so
+# the other three get verdicts. SwinFi beats EfficientFi on both scores, though by only a third of a
+# decibel in rebuilding, and it trails the best identifier by 26 points.
 #
 # ## Add your own results
 #

@@ -344,6 +344,13 @@ def chapter_12(v):
     assert error["SwinFi, joint"] == approx(error["SwinFi"], abs=0.15)
     steps = score[["SwinFi", "SwinFi, joint", "SimpleViTFi"]].diff().dropna()
     assert steps.tolist() == approx([15, 10], abs=0.5)
+    named = v.named["accuracy"]
+    assert named.index[[-1, -2, 0]].tolist() == ["SimpleViTFi", "time average", "WiWho"]
+    assert named["SwinFi, joint"] - named["SwinFi"] == approx(15, abs=1)
+    assert v.named["accuracy, static removed"].max() < 15
+    close = v.named["NMSE (dB)"][["SwinFi", "PCA", "CsiNet", "EfficientFi"]]
+    assert (close.idxmin(), np.ptp(close) < 0.4) == ("SwinFi", True)
+    assert v.named["NMSE (dB)"]["time average"] - close.min() == approx(1, abs=0.1)
     ours, floor = v.ours, error["time average"]
     assert 3 * ours["over PCA ±"][64] < ours["over PCA"][64] < 0.5
     assert floor - ours["NMSE (dB)"][64] == approx(9, abs=0.5)
@@ -423,6 +430,11 @@ def chapter_14(v):
         assert (rival.verdict, rival.still_falling) == (INCONCLUSIVE, True)
     assert found("only identify", table_2).value == approx(-25, abs=0.5)
     assert found("than PCA", table_2).verdict == HOLDS
+    people = recorded("swinfi-table2", "wi-per81")
+    words = ("than CsiNet", "rebuilds better than Eff", "over all γ", "only identify")
+    assert [found(w, people).verdict for w in words] == [INCONCLUSIVE, HOLDS, HOLDS, FAILS]
+    assert found("rebuilds better than Eff", people).value == approx(1 / 3, abs=0.05)
+    assert found("only identify", people).value == approx(-26, abs=0.5)
     table_3 = recorded("swinfi-table3", "wi-per81")
     assert found("Mixed input", table_3).verdict == FAILS
     assert found("Amplitude input", table_3).verdict == HOLDS
