@@ -41,7 +41,7 @@ from wisense_lite.experiments.compression import identification, reconstruction
 from wisense_lite.experiments.results import recorded
 from wisense_lite.signal.amplitude import remove_gain, to_db
 from wisense_lite.simulate.datasets import ROOMS
-from wisense_lite.swinfi.baselines import time_average
+from wisense_lite.swinfi.baselines import pca, time_average
 from wisense_lite.swinfi.config import SwinFiConfig
 from wisense_lite.swinfi.inputs import as_images
 from wisense_lite.swinfi.metrics import moving_nmse, nmse
@@ -428,22 +428,54 @@ show(fig, both, caption)
 # ## Thin or square?
 #
 # The paper's Table IV asks whether its thin patches and windows beat the square ones of computer
-# vision. The squares have γ = 72 and 288, and the rectangles 64 and 256. On an ESP32's narrow band
-# the squares waste more on padding, so mind the real ratio.
+# vision. The squares have γ = 72 and 288, and the rectangles 64 and 256. We trained all four on
+# input of the paper's size: simulated walks by twenty people, and the empty room.
+
+
+# %%
+def show_shapes(result):
+    own = result.summary().loc["SwinFi", "amplitude"].rename(index=int)
+    own = own.rename(columns={"NMSE (dB)": "NMSE"})[["ratio", "NMSE", "over PCA", "accuracy"]]
+    beside = {"printed": printed.SWINFI_TABLE_4.set_axis(["NMSE", "accuracy"], axis=1), "ours": own}
+    caption = "On different data. NMSE and the lead over PCA are in dB, and accuracy in %."
+    sources = [printed.swinfi_paper("Table IV"), result.source]
+    show(pd.concat(beside, axis=1).round(1), sources, caption)
+
+
+gait_shapes = recorded("swinfi-table4", "sim-gait")
+show_shapes(gait_shapes)
+
+# %% [markdown]
+# The paper's finding comes back. Thin beats square by four to five decibels, and identifies better
+# too, although all four accuracies are poor. Is that because thin windows attend better?
+#
+# There is a simpler suspect. After the last merge, each latent vector of 32 numbers stands for one
+# **tile** of the image. At γ = 64 a tile is 64 subcarriers by 8 packets, and at 72 it is 24 by 24.
+# Perhaps one shape is just easier to sum up. We can find out with no network at all, by giving
+# every tile of our small dataset 32 principal components.
+
+# %%
+known, by_tile = torch.tensor(train.csi), {}
+for height, packets in ((64, 8), (24, 24)):
+    row = torch.tensor((train.subcarriers + 128) // height)
+    rows = [pca(known[:, :, row == r], clips[:, :, row == r], packets, 32) for r in row.unique()]
+    by_tile[f"{height} × {packets}"] = nmse(clips, torch.cat(rows, dim=2)).item()
+show(pd.Series(by_tile).to_frame("NMSE (dB)").round(1), gait.source, "PCA, one tile at a time.")
+
+# %% [markdown]
+# There are the four decibels, with no attention anywhere. Our simulated room changes slowly from
+# one subcarrier to the next, and quickly from packet to packet, so a tall, thin tile has less in it
+# to describe. A comparison that changes patches and windows together cannot credit the windows.
+#
+# A property of the data need not carry over to other data. Here is the same table on ESP-Fi HAR. On
+# its narrow band the squares waste more on padding, so mind the real ratio.
 
 # %%
 shapes = recorded("swinfi-table4", "esp-fi-har")
-ours = shapes.summary().loc["SwinFi", "amplitude"].rename(index=int)
-beside = {
-    "printed": printed.SWINFI_TABLE_4.set_axis(["NMSE", "accuracy"], axis=1),
-    "ours": ours.rename(columns={"NMSE (dB)": "NMSE"})[["ratio", "NMSE", "over PCA", "accuracy"]],
-}
-both = [printed.swinfi_paper("Table IV"), shapes.source]
-table = pd.concat(beside, axis=1).round(1)
-show(table, both, "On different data. NMSE and the lead over PCA are in dB, and accuracy in %.")
+show_shapes(shapes)
 
 # %% [markdown]
-# The paper's finding holds in part. At γ = 64 the thin network rebuilds better than the square one
+# Now the finding holds only in part. At γ = 64 the thin network rebuilds better than the square one
 # at 72, although it sends a third fewer numbers, and that square trails its own PCA by nearly two
 # decibels. At the higher ratio, each shape leads its PCA by about as much as the other. The
 # accuracies are uncertain by several points, and cannot choose between them.
@@ -512,8 +544,8 @@ live(draw_inputs, "γ", [64, 128, 256, 512, 1024], both, caption)
 # ## Take-aways
 #
 # - NMSE is dominated by the static part. Always give the time-average floor beside it.
-# - PCA is a strong compressor of CSI. With long training on measured amplitudes, SwinFi with thin
-#   patches beats it by under half a decibel, and loses where most of the band is empty.
+# - PCA is a strong compressor of CSI. With long training, SwinFi with thin patches beats it by half
+#   a decibel at best. It loses on simulated walks, and where most of the band is empty.
 # - Before ranking networks, check that each had finished learning.
 # - Higher ratios lose the noise first, and then the movement.
 # - Before believing an identification score, remove the static part and look again.

@@ -161,11 +161,15 @@ show_claims(swinfi.CLAIMS)
 
 # %% [markdown]
 # Everything that follows from the architecture holds. SwinFi rebuilds a little better than PCA on
-# two measured sets, and clearly worse on Fition, whose band is mostly empty (chapter 12). Amplitude
-# identifies people better than phase, though mixing the two does not improve on it. Near γ = 64,
-# thin patches rebuild ESP-Fi HAR and Fition better than square ones, though by about one decibel at
-# most, where the paper finds five. On Wi-PER81 they lose by a hundredth of a decibel. A firm
-# verdict says only that a gap is wider than its margin, and not that it matters.
+# two measured sets, a little worse on simulated walks, and clearly worse on Fition, whose band is
+# mostly empty (chapter 12). Amplitude identifies people better than phase, though mixing the two
+# does not improve on it.
+#
+# Near γ = 64, the paper's thin patches rebuild five decibels better than its square ones. We find
+# four on simulated walks, and about one at most on ESP-Fi HAR and Fition. On Wi-PER81 they lose by
+# a hundredth of a decibel. A firm verdict says only that a gap is wider than its margin, and not
+# that it matters. Nor need it be much wider: on simulated walks, the thin patches' lead in accuracy
+# clears its margin by under a tenth of a point.
 #
 # The four comparisons with the paper's rivals show why the rule asks whether a run has finished.
 # On ESP-Fi HAR, SwinFi's leads in decibels are many times their margins, and still get no verdict,

@@ -351,7 +351,17 @@ def chapter_12(v):
     close = v.named["NMSE (dB)"][["SwinFi", "PCA", "CsiNet", "EfficientFi"]]
     assert (close.idxmin(), np.ptp(close) < 0.4) == ("SwinFi", True)
     assert v.named["NMSE (dB)"]["time average"] - close.min() == approx(1, abs=0.1)
-    ours, floor = v.ours, error["time average"]
+    on_gait = v.gait_shapes.summary().loc["SwinFi", "amplitude"].rename(index=int)
+    thin_lead = on_gait.loc[[64, 256]] - on_gait.loc[[72, 288]].to_numpy()
+    assert thin_lead["NMSE (dB)"].round().tolist() == [-4, -5]
+    assert thin_lead["accuracy"].min() > 0 > on_gait["over PCA"].max()
+    assert on_gait["accuracy"].max() < 25
+    assert [v.configs[64].tile, printed.SWINFI_TABLE_4_SQUARE[72].tile] == [(64, 8), (24, 24)]
+    assert v.by_tile["24 × 24"] - v.by_tile["64 × 8"] == approx(4, abs=0.5)
+    moving = v.clips - v.lazy
+    assert moving.diff(dim=2).std() < moving.diff(dim=3).std()
+    ours = v.shapes.summary().loc["SwinFi", "amplitude"].rename(index=int)
+    floor = error["time average"]
     assert 3 * ours["over PCA ±"][64] < ours["over PCA"][64] < 0.5
     assert floor - ours["NMSE (dB)"][64] == approx(9, abs=0.5)
     assert -2 < ours["over PCA"][72] < -1.5 < 0 < ours["over PCA"].drop(72).min()
@@ -442,6 +452,11 @@ def chapter_14(v):
     assert 0 < found(shapes, recorded("swinfi-table4", "esp-fi-har")).value < 1
     assert found(shapes, recorded("swinfi-table4", "wi-per81")).value == approx(-0.01, abs=0.005)
     assert found(shapes, recorded("swinfi-table4", "fition")).value == approx(1, abs=0.2)
+    on_gait = recorded("swinfi-table4", "sim-gait")
+    assert found(shapes, on_gait).value == approx(4, abs=0.5)
+    assert found("than PCA", on_gait).value == approx(-0.4, abs=0.05)
+    barely = found("Rectangles identify", on_gait)
+    assert 0 < barely.value - barely.margin < 0.1
     assert found("than PCA", recorded("swinfi-table4", "wi-per81")).verdict == HOLDS
     assert found("than PCA", recorded("swinfi-table4", "fition")).verdict == FAILS
     assert claim_that(shapes).arithmetic.value == approx(5, abs=0.5)
