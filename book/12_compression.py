@@ -446,8 +446,9 @@ gait_shapes = recorded("swinfi-table4", "sim-gait")
 show_shapes(gait_shapes)
 
 # %% [markdown]
-# The paper's finding comes back. Thin beats square by four to five decibels, and identifies better
-# too, although all four accuracies are poor. Is that because thin windows attend better?
+# The paper's finding comes back. Thin beats square by four to five decibels. It leads in accuracy
+# too, although all four accuracies are poor, and uncertain by up to ten points. Is that because
+# thin windows attend better?
 #
 # There is a simpler suspect. After the last merge, each latent vector of 32 numbers stands for one
 # **tile** of the image. At γ = 64 a tile is 64 subcarriers by 8 packets, and at 72 it is 24 by 24.
@@ -463,7 +464,7 @@ for height, packets in ((64, 8), (24, 24)):
 show(pd.Series(by_tile).to_frame("NMSE (dB)").round(1), gait.source, "PCA, one tile at a time.")
 
 # %% [markdown]
-# There are the four decibels, with no attention anywhere. Our simulated room changes slowly from
+# There are the four decibels, with no attention anywhere. Our simulated CSI changes slowly from
 # one subcarrier to the next, and quickly from packet to packet, so a tall, thin tile has less in it
 # to describe. A comparison that changes patches and windows together cannot credit the windows.
 #
