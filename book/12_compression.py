@@ -446,9 +446,9 @@ gait_shapes = recorded("swinfi-table4", "sim-gait")
 show_shapes(gait_shapes)
 
 # %% [markdown]
-# The paper's finding comes back. Thin beats square by four to five decibels. It leads in accuracy
-# too, although all four accuracies are poor, and uncertain by up to ten points. Is that because
-# thin windows attend better?
+# The paper's finding comes back. Thin beats square by about four to five decibels. It leads in
+# accuracy too, but make little of that: the scores are uncertain by up to ten points, and the best
+# is level with an untrained encoder's. Are the decibels won because thin windows attend better?
 #
 # There is a simpler suspect. After the last merge, each latent vector of 32 numbers stands for one
 # **tile** of the image. At γ = 64 a tile is 64 subcarriers by 8 packets, and at 72 it is 24 by 24.

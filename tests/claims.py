@@ -356,6 +356,8 @@ def chapter_12(v):
     assert thin_lead["NMSE (dB)"].round().tolist() == [-4, -5]
     assert thin_lead["accuracy"].min() > 0 > on_gait["over PCA"].max()
     assert on_gait["accuracy"].max() < 25
+    untrained = v.gait_shapes.summary().loc["untrained encoder", "accuracy"].item()
+    assert on_gait["accuracy"].max() == approx(untrained, abs=1)
     assert on_gait["accuracy ±"].max() == approx(10, abs=0.5)
     assert [v.configs[64].tile, printed.SWINFI_TABLE_4_SQUARE[72].tile] == [(64, 8), (24, 24)]
     assert v.by_tile["24 × 24"] - v.by_tile["64 × 8"] == approx(4, abs=0.5)
