@@ -314,7 +314,7 @@ show(fig, har.source, "Three activities by one person. Each packet here is an av
 
 # %% [markdown]
 # This card has other links and subcarriers, so it needs an encoder of its own. We train one now,
-# for 150 steps of 32 recordings, as in chapter 6. There is no uplink, so we use noise and the
+# for 150 steps in batches of 32, as in chapter 6. There is no uplink, so we use noise and the
 # subcarrier mask, as CAPC\* does. (The figure just says CAPC.)
 #
 # We also get to ask a harder question. We pre-train and draw labels from the first seven trials of

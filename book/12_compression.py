@@ -41,7 +41,7 @@ from wisense_lite.experiments.compression import identification, reconstruction
 from wisense_lite.experiments.results import recorded
 from wisense_lite.signal.amplitude import remove_gain, to_db
 from wisense_lite.simulate.datasets import ROOMS
-from wisense_lite.swinfi.baselines import pca, time_average
+from wisense_lite.swinfi.baselines import pca_by_tile, time_average
 from wisense_lite.swinfi.config import SwinFiConfig
 from wisense_lite.swinfi.inputs import as_images
 from wisense_lite.swinfi.metrics import moving_nmse, nmse
@@ -458,9 +458,8 @@ show_shapes(gait_shapes)
 # %%
 known, by_tile = torch.tensor(train.csi), {}
 for height, packets in ((64, 8), (24, 24)):
-    row = torch.tensor((train.subcarriers + 128) // height)
-    rows = [pca(known[:, :, row == r], clips[:, :, row == r], packets, 32) for r in row.unique()]
-    by_tile[f"{height} × {packets}"] = nmse(clips, torch.cat(rows, dim=2)).item()
+    rebuilt = pca_by_tile(known, clips, train.subcarriers, (height, packets), 32)
+    by_tile[f"{height} × {packets}"] = nmse(clips, rebuilt).item()
 show(pd.Series(by_tile).to_frame("NMSE (dB)").round(1), gait.source, "PCA, one tile at a time.")
 
 # %% [markdown]

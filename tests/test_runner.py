@@ -92,7 +92,7 @@ def test_the_command_can_change_a_scale_and_the_stamp_says_so(empty_cache, tmp_p
     result = Result.load(next(tmp_path.glob("capc-headline.*.json")))
     assert [run["batch_size"] for run in result.runs] == [5] * 3
     assert result.rows["draw"].nunique() == 3
-    assert "steps of 5 recordings, 3 seeds, 3 label draws" in result.source.method
+    assert "steps in batches of 5, 3 seeds, 3 label draws" in result.source.method
 
 
 def test_the_stamp_does_not_count_people_as_repeated_seeds():

@@ -16,7 +16,7 @@ from wisense_lite.signal.containers import Dataset
 from wisense_lite.signal.subcarriers import LEGACY
 from wisense_lite.swinfi.attention import WindowAttention
 from wisense_lite.swinfi.autoencoder import SwinFi
-from wisense_lite.swinfi.baselines import pca, time_average
+from wisense_lite.swinfi.baselines import pca, pca_by_tile, time_average
 from wisense_lite.swinfi.blocks import LinearGELU
 from wisense_lite.swinfi.config import SwinFiConfig
 from wisense_lite.swinfi.inputs import as_images
@@ -111,6 +111,16 @@ def test_pca_agrees_with_scikit_learn():
     theirs = PCA(8).fit(training.flatten(1))
     expected = theirs.inverse_transform(theirs.transform(clips.flatten(1)))
     assert np.allclose(pca(training, clips, 4, 8).flatten(1), expected, atol=1e-3)
+
+
+def test_pca_by_tile_agrees_with_scikit_learn_on_each_side_of_the_band():
+    torch.manual_seed(0)
+    training, clips = (torch.randn(80, 2, 5, 4) * torch.arange(1, 5) for _ in range(2))
+    rebuilt = pca_by_tile(training, clips, np.array([-3, -2, -1, 1, 2]), (4, 4), 8)
+    for band in (slice(0, 3), slice(3, 5)):
+        theirs = PCA(8).fit(training[:, :, band].flatten(1))
+        expected = theirs.inverse_transform(theirs.transform(clips[:, :, band].flatten(1)))
+        assert np.allclose(rebuilt[:, :, band].flatten(1), expected, atol=1e-3)
 
 
 def test_phase_and_mixed_inputs():

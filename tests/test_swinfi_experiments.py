@@ -18,7 +18,7 @@ from wisense_lite.experiments.scales import SCALES
 from wisense_lite.experiments.swinfi_protocols import Recordings, fitted
 from wisense_lite.signal.subcarriers import LEGACY
 from wisense_lite.swinfi.autoencoder import SwinFi
-from wisense_lite.swinfi.baselines import pca
+from wisense_lite.swinfi.baselines import pca_by_tile
 from wisense_lite.swinfi.identifiers import gait_tree, shapelets
 from wisense_lite.swinfi.metrics import nmse
 from wisense_lite.swinfi.rivals import CsiNet, EfficientFi, _pool, _unpool
@@ -119,11 +119,8 @@ def test_a_pca_for_each_quarter_of_fitions_band_trails_swinfi(needs):
     images = Recordings("fition", SCALES["book"]).amplitude
     train, test = (part.load().clips(256) for part in (images.train, images.test))
     known, unseen = (torch.as_tensor(part.csi, dtype=torch.float32) for part in (train, test))
-    quarter = (train.subcarriers + 128) // 64
-    quarters = [
-        pca(known[:, :, quarter == q], unseen[:, :, quarter == q], 32, 32) for q in range(4)
-    ]
-    shared_evenly = float(nmse(unseen, torch.cat(quarters, dim=2)))
+    rebuilt = pca_by_tile(known, unseen, train.subcarriers, (64, 32), 32)
+    shared_evenly = float(nmse(unseen, rebuilt))
     assert shared_evenly == pytest.approx(-21.7, abs=0.1)  # as the page of choices says
     table = recorded("swinfi-table4", "fition").summary()["NMSE (dB)"]
     assert table["PCA", "amplitude", 64] < table["SwinFi", "amplitude", 64] < shared_evenly

@@ -45,7 +45,7 @@ def batches(count: int, batch_size: int, device: torch.device) -> Iterator[Tenso
 def describe_run(steps: int, quick_steps: int, batch_size: int) -> str:
     """For the evidence stamp. `quick` runs take seconds, and stop long before a plateau."""
     scale = "quick scale, " if steps <= quick_steps else ""
-    return f"{scale}{steps} steps of {batch_size} recordings, 1 seed"
+    return f"{scale}{steps} steps in batches of {batch_size}, 1 seed"
 
 
 def warmup_cosine(step: int, steps: int, warmup: int) -> float:

@@ -92,7 +92,7 @@ def _stamp(trained: list[Any], scale: Scale) -> Source:
         return first.images.test.data.source.using(", ".join([*parts, "1 seed"]))
     before, after = first.split.unlabelled.data.source, first.split.test.data.source
     if "batch_size" in scale.changes:
-        parts[-1] += f" of {scale.batch_size} recordings"
+        parts[-1] += f" in batches of {scale.batch_size}"
     parts.append(describe_seeds(trained))
     if first.shots:
         parts.append(f"{scale.draws} label draw{'s' * (scale.draws > 1)}")

@@ -1,10 +1,12 @@
 """The two simple compressors that every NMSE is held against (chapter 12)."""
 
+import numpy as np
 import torch
 from einops import rearrange
 from torch import Tensor, nn
 
 from wisense_lite.errors import WisenseError
+from wisense_lite.signal.subcarriers import fft_size
 from wisense_lite.training import seeded
 
 
@@ -44,6 +46,17 @@ class PCA(nn.Module):
 def pca(training: Tensor, clips: Tensor, block: int, components: int) -> Tensor:
     """The clips, rebuilt from their principal components."""
     return PCA(training, block, components)(clips)
+
+
+def pca_by_tile(
+    training: Tensor, clips: Tensor, subcarriers: np.ndarray, tile: tuple[int, int], components: int
+) -> Tensor:
+    """The same, but laid out like SwinFi: each row of tiles gets its own, equal share."""
+    height, packets = tile
+    row = torch.tensor((subcarriers + fft_size(subcarriers) // 2) // height)
+    bands = [row == number for number in row.unique()]
+    rebuilt = [pca(training[:, :, band], clips[:, :, band], packets, components) for band in bands]
+    return torch.cat(rebuilt, dim=2)
 
 
 def _blocks(clips: Tensor, block: int) -> Tensor:
