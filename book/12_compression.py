@@ -35,6 +35,7 @@ import torch
 from wisense_lite import load_dataset
 from wisense_lite.display import COLOURS, check, explore, live, panels, show, show_source
 from wisense_lite.display.plots import plot_change, plot_csi, plot_room
+from wisense_lite.display.result_plots import plot_result
 from wisense_lite.display.swinfi_plots import legend_above, plot_by_ratio
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.compression import identification, reconstruction
@@ -425,11 +426,43 @@ show(fig, both, caption)
 # The NMSEs have little to add. At γ = 64, SwinFi is first, but PCA, CsiNet and EfficientFi are all
 # within 0.4 dB of it, and none is much more than a decibel below the floor.
 #
+# ## At the paper's size
+#
+# Both of those datasets have one antenna and 52 subcarriers. SwinFi was designed for four antennas
+# and 256, so we gave it a third race, on simulated walks by twenty people and the empty room.
+
+# %%
+full_size = recorded("swinfi-table2", "sim-gait")
+caption = "Table II on input of 4 × 256 × 256. Bars are 95% intervals. Chance is 5%."
+show(plot_result(full_size), full_size.source, caption)
+
+# %% [markdown]
+# On the left, the lines for SwinFi and PCA cross. SwinFi is a little behind at γ = 64 and 256, and
+# nearly a decibel ahead at 1,024. Our EfficientFi stays within a decibel and a half of the floor.
+# Here is everyone at γ = 64, with those that the figure leaves out.
+
+# %%
+everyone = full_size.summary().reset_index()
+everyone = everyone[everyone["γ"].fillna(64) == 64].set_index("method").drop("original")
+caption = "Accuracy is in %, with its 95% margin."
+show(everyone[["NMSE (dB)", "accuracy", "accuracy ±"]].round(1), full_size.source, caption)
+
+# %% [markdown]
+# SwinFi leads CsiNet by nearly three decibels, and this time the head start is not the whole story:
+# from a random start, it still leads by two. But CsiNet was still learning, so that race is not
+# over.
+#
+# In accuracy, nobody wins. No method reaches 30%, and every interval reaches down past the time
+# average's score. The learning curves give a clue. SimpleViTFi's training loss falls to zero, yet
+# it names only 22% of the test clips. With five walks for each person, a network can memorise the
+# *walks*, and never learn what marks out the *walker*. And unlike Wi-PER81's people, ours have no
+# static fingerprint to fall back on.
+#
 # ## Thin or square?
 #
 # The paper's Table IV asks whether its thin patches and windows beat the square ones of computer
 # vision. The squares have γ = 72 and 288, and the rectangles 64 and 256. We trained all four on
-# input of the paper's size: simulated walks by twenty people, and the empty room.
+# the same simulated walks.
 
 
 # %%
@@ -544,8 +577,8 @@ live(draw_inputs, "γ", [64, 128, 256, 512, 1024], both, caption)
 # ## Take-aways
 #
 # - NMSE is dominated by the static part. Always give the time-average floor beside it.
-# - PCA is a strong compressor of CSI. With long training, SwinFi with thin patches beats it by half
-#   a decibel at best. It loses on simulated walks, and where most of the band is empty.
+# - PCA is a strong compressor of CSI. With long training, SwinFi with thin patches beats it by a
+#   decibel at best. At γ = 64 it loses on simulated walks, and where most of the band is empty.
 # - Before ranking networks, check that each had finished learning.
 # - Higher ratios lose the noise first, and then the movement.
 # - Before believing an identification score, remove the static part and look again.

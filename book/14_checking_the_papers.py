@@ -160,10 +160,10 @@ show_claims(capc.ABLATIONS)
 show_claims(swinfi.CLAIMS)
 
 # %% [markdown]
-# Everything that follows from the architecture holds. SwinFi rebuilds a little better than PCA on
-# two measured sets, a little worse on simulated walks, and clearly worse on Fition, whose band is
-# mostly empty (chapter 12). Amplitude identifies people better than phase, though mixing the two
-# does not improve on it.
+# Everything that follows from the architecture holds. At γ = 64, SwinFi rebuilds a little better
+# than PCA on two measured sets, a little worse on simulated walks, and clearly worse on Fition,
+# whose band is mostly empty (chapter 12). Amplitude identifies people better than phase, though
+# mixing the two does not improve on it.
 #
 # Near γ = 64, the paper's thin patches rebuild five decibels better than its square ones. We find
 # four on simulated walks, and about one at most on ESP-Fi HAR and Fition. On Wi-PER81 they lose by
@@ -177,6 +177,11 @@ show_claims(swinfi.CLAIMS)
 # where it trails the best identifier by 25 points. On Wi-PER81 only CsiNet was still learning, so
 # the other three get verdicts. SwinFi beats EfficientFi on both scores, though by only a third of a
 # decibel in rebuilding, and it trails the best identifier by 26 points.
+#
+# On simulated walks, SwinFi rebuilds eight decibels better than EfficientFi, and the verdict is
+# firm. Do not make much of it. Our EfficientFi levelled off barely below the time-average floor,
+# and the rule cannot tell a finished run from a stuck one. The other three comparisons there are
+# inconclusive: CsiNet was still learning, and no method identifies these people well.
 #
 # ## Add your own results
 #

@@ -351,6 +351,18 @@ def chapter_12(v):
     close = v.named["NMSE (dB)"][["SwinFi", "PCA", "CsiNet", "EfficientFi"]]
     assert (close.idxmin(), np.ptp(close) < 0.4) == ("SwinFi", True)
     assert v.named["NMSE (dB)"]["time average"] - close.min() == approx(1, abs=0.1)
+    full = v.full_size.summary().droplevel("input")
+    rebuilt, guessed = full["NMSE (dB)"], full["accuracy"]
+    assert full["over PCA"]["SwinFi"].tolist() == approx([-0.4, -0.7, 0.9], abs=0.05)
+    assert rebuilt["time average"].item() - rebuilt["EfficientFi"].min() < 1.5
+    over_csinet = rebuilt["CsiNet", 64] - rebuilt.xs(64, level="γ")
+    assert over_csinet[["SwinFi", "SwinFi, random start"]].tolist() == approx([2.8, 2], abs=0.1)
+    assert "CsiNet" in v.full_size.still_falling()
+    assert guessed.max() < 30
+    assert (guessed - full["accuracy ±"]).max() < guessed["time average"].item()
+    (identifier,) = (run for run in v.full_size.runs if run["method"] == "SimpleViTFi")
+    assert identifier["curves"]["loss"][-1] < 0.001
+    assert guessed["SimpleViTFi"].item() == approx(22, abs=0.5)
     on_gait = v.gait_shapes.summary().loc["SwinFi", "amplitude"].rename(index=int)
     thin_lead = on_gait.loc[[64, 256]] - on_gait.loc[[72, 288]].to_numpy()
     assert thin_lead["NMSE (dB)"].round().tolist() == [-4, -5]
@@ -448,6 +460,9 @@ def chapter_14(v):
     assert [found(w, people).verdict for w in words] == [INCONCLUSIVE, HOLDS, HOLDS, FAILS]
     assert found("rebuilds better than Eff", people).value == approx(1 / 3, abs=0.05)
     assert found("only identify", people).value == approx(-26, abs=0.5)
+    on_walks = [found(w, recorded("swinfi-table2", "sim-gait")) for w in words]
+    assert [f.verdict for f in on_walks] == [INCONCLUSIVE, HOLDS, INCONCLUSIVE, INCONCLUSIVE]
+    assert (on_walks[0].still_falling, on_walks[1].value) == (True, approx(8, abs=0.1))
     table_3 = recorded("swinfi-table3", "wi-per81")
     assert found("Mixed input", table_3).verdict == FAILS
     assert found("Amplitude input", table_3).verdict == HOLDS
