@@ -351,7 +351,13 @@ live(draw_trained, "γ", [64, 128, 256, 512, 1024], longer.source, caption)
 # are **identifiers**: they name the class, and compress nothing. We wrote them from short
 # descriptions, so they are only in the manner of the originals.
 
+
 # %%
+def rows_at_64(result):
+    rows = result.summary().reset_index()
+    return rows[rows["γ"].fillna(64) == 64].set_index("method").drop("original")
+
+
 rivals = printed.SWINFI_TABLE_2_RIVALS
 theirs = pd.DataFrame(
     {
@@ -361,7 +367,7 @@ theirs = pd.DataFrame(
         **{m: {"accuracy (%)": a} for m, a in printed.SWINFI_TABLE_2_IDENTIFIERS.items()},
     }
 ).T
-at_64 = scores[scores["γ"].fillna(64) == 64].set_index("method").drop("original")
+at_64 = rows_at_64(longer)
 beside = {"ours": at_64[["NMSE (dB)", "accuracy"]], "printed": theirs}
 table = pd.concat({k: t.set_axis(["NMSE", "accuracy"], axis=1) for k, t in beside.items()}, axis=1)
 both = [printed.swinfi_paper("Table II"), longer.source]
@@ -401,8 +407,7 @@ show(fig, longer.source, "Training error at γ = 64, averaged over fifty steps a
 
 # %%
 by_person = recorded("swinfi-table2", "wi-per81")
-named = by_person.summary().reset_index().dropna(subset="accuracy")
-named = named[named["γ"].fillna(64) == 64].set_index("method").sort_values("accuracy")
+named = rows_at_64(by_person).sort_values("accuracy")
 
 fig, ax = panels(height=3.6)
 for score, fill in (("accuracy", "C0"), ("accuracy, static removed", "white")):
@@ -430,6 +435,7 @@ show(fig, both, caption)
 #
 # Both of those datasets have one antenna and 52 subcarriers. SwinFi was designed for four antennas
 # and 256, so we gave it a third race, on simulated walks by twenty people and the empty room.
+# Each run takes far longer at this size, so we left out γ = 16, 32, 128 and 512.
 
 # %%
 full_size = recorded("swinfi-table2", "sim-gait")
@@ -442,10 +448,8 @@ show(plot_result(full_size), full_size.source, caption)
 # Here is everyone at γ = 64, with those that the figure leaves out.
 
 # %%
-everyone = full_size.summary().reset_index()
-everyone = everyone[everyone["γ"].fillna(64) == 64].set_index("method").drop("original")
-caption = "Accuracy is in %, with its 95% margin."
-show(everyone[["NMSE (dB)", "accuracy", "accuracy ±"]].round(1), full_size.source, caption)
+everyone = rows_at_64(full_size)[["NMSE (dB)", "accuracy", "accuracy ±"]]
+show(everyone.round(1), full_size.source, "Accuracy is in %, with its 95% margin.")
 
 # %% [markdown]
 # SwinFi leads CsiNet by nearly three decibels, and this time the head start is not the whole story:
@@ -453,10 +457,10 @@ show(everyone[["NMSE (dB)", "accuracy", "accuracy ±"]].round(1), full_size.sour
 # over.
 #
 # In accuracy, nobody wins. No method reaches 30%, and every interval reaches down past the time
-# average's score. The learning curves give a clue. SimpleViTFi's training loss falls to zero, yet
+# average's score. SimpleViTFi gives a clue. Its training loss fell to zero, yet
 # it names only 22% of the test clips. With five walks for each person, a network can memorise the
 # *walks*, and never learn what marks out the *walker*. And unlike Wi-PER81's people, ours have no
-# static fingerprint to fall back on.
+# static fingerprint to fall back on, only the slight shift in the average that we met earlier.
 #
 # ## Thin or square?
 #
