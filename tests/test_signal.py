@@ -7,7 +7,7 @@ from wisense_lite.data.splits import draw_shots
 from wisense_lite.signal.amplitude import hampel, lit_subcarriers, remove_gain
 from wisense_lite.signal.phase import clean_phase
 from wisense_lite.signal.statistics import describe_amplitude
-from wisense_lite.signal.subcarriers import DATA_80MHZ, INTEL, LEGACY, OCCUPIED, fft_size
+from wisense_lite.signal.subcarriers import DATA_80MHZ, INTEL, LEGACY, OCCUPIED, bins_of, fft_size
 from wisense_lite.signal.timing import band_pass, resample
 
 
@@ -15,6 +15,12 @@ def test_subcarrier_counts_are_the_standards():
     plans = [LEGACY, *OCCUPIED.values(), DATA_80MHZ, *INTEL.values()]
     assert [len(plan) for plan in plans] == [52, 56, 114, 242, 234, 30, 30]
     assert [fft_size(plan) for plan in plans] == [64, 64, 128, 256, 256, 64, 128]
+
+
+@pytest.mark.parametrize("k", [LEGACY, INTEL[40], DATA_80MHZ])
+def test_bins_are_places_in_a_shifted_fft(k):
+    size = fft_size(k)
+    assert_array_equal(np.fft.fftshift(np.fft.fftfreq(size, 1 / size))[bins_of(k)], k)
 
 
 @pytest.mark.parametrize("k", [INTEL[20], DATA_80MHZ, np.arange(-120, -70)])

@@ -35,7 +35,7 @@ def _scores(result: Result) -> Figure:
     for row, (kind, summary) in zip(axes, inputs, strict=True):
         for ax, score in zip(row, ("NMSE (dB)", "accuracy"), strict=True):
             plot_by_ratio(ax, summary, score)
-            ax.set(title=kind)
+            ax.set(title=kind if len(inputs) > 1 else "")
     legend_above(fig, axes[0, 0])
     return fig
 

@@ -24,3 +24,8 @@ DATA_80MHZ = OCCUPIED[80][~np.isin(np.abs(OCCUPIED[80]), [11, 39, 75, 103])]
 def fft_size(subcarriers: np.ndarray) -> int:
     """The number of bins, used or not, in the channel that holds these subcarriers."""
     return 2 ** int(2 * np.abs(subcarriers).max()).bit_length()
+
+
+def bins_of(subcarriers: np.ndarray) -> np.ndarray:
+    """Each subcarrier's place in that channel, counted from its lowest frequency."""
+    return subcarriers + fft_size(subcarriers) // 2

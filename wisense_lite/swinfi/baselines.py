@@ -6,7 +6,7 @@ from einops import rearrange
 from torch import Tensor, nn
 
 from wisense_lite.errors import WisenseError
-from wisense_lite.signal.subcarriers import fft_size
+from wisense_lite.signal.subcarriers import bins_of
 from wisense_lite.training import seeded
 
 
@@ -53,7 +53,7 @@ def pca_by_tile(
 ) -> Tensor:
     """The same, but laid out like SwinFi: each row of tiles gets its own, equal share."""
     height, packets = tile
-    row = torch.tensor((subcarriers + fft_size(subcarriers) // 2) // height)
+    row = torch.tensor(bins_of(subcarriers) // height)
     bands = [row == number for number in row.unique()]
     rebuilt = [pca(training[:, :, band], clips[:, :, band], packets, components) for band in bands]
     return torch.cat(rebuilt, dim=2)

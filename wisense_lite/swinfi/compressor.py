@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from wisense_lite.errors import WisenseError
-from wisense_lite.signal.subcarriers import fft_size
+from wisense_lite.signal.subcarriers import bins_of, fft_size
 from wisense_lite.swinfi.autoencoder import SwinFi
 from wisense_lite.swinfi.config import SwinFiConfig
 from wisense_lite.swinfi.metrics import nmse
@@ -32,7 +32,7 @@ class OnGrid(nn.Module):
         self.register_buffer("mean", training.mean((0, 3))[..., None])
         variances = torch.stack([(clip - self.mean).square().mean() for clip in training])
         self.register_buffer("scale", variances.mean().sqrt().clamp(min=1e-12))
-        self.register_buffer("rows", torch.tensor(subcarriers) + bins // 2)
+        self.register_buffer("rows", torch.tensor(bins_of(subcarriers)))
         self.register_buffer("nearest", (torch.arange(bins)[:, None] - self.rows).abs().argmin(1))
 
     def to_grid(self, clips: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
