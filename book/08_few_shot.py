@@ -9,9 +9,9 @@
 # - run the paper's three evaluations: linear, semi-supervised and supervised,
 # - set each beside three controls,
 # - tell a real difference from the luck of the draw, and
-# - repeat the experiment on measured data.
+# - repeat the experiment on two measured datasets.
 #
-# *About 45 minutes to read, and two minutes to run. It builds on chapters 6 and 7, and downloads
+# *About 50 minutes to read, and two minutes to run. It builds on chapters 6 and 7, and downloads
 # 220 MB.*
 
 # %% tags=["set-up"]
@@ -25,6 +25,8 @@ if importlib.util.find_spec("wisense_lite") is None:  # as in a fresh Colab sess
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", f"git+{address}"], check=True)
 
 # %%
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -47,6 +49,7 @@ from wisense_lite.display.plots import plot_csi, plot_few_shot
 from wisense_lite.display.result_plots import plot_lines, plot_paired
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import few_shot, spectrum_features
+from wisense_lite.experiments.intervals import summarise, with_lead
 from wisense_lite.experiments.protocols import in_fours
 from wisense_lite.experiments.results import recorded
 from wisense_lite.probe import fit_probe
@@ -349,27 +352,27 @@ show(fig, har_source, "Linear evaluation on measured activities.")
 # turn, from pre-training too.
 
 # %%
-har_table = recorded("capc-table1", "esp-fi-har")
-har_scores = har_table.rows.pivot_table("accuracy", ["split", "method", "evaluation"], "shots")
-har_scores["mean"] = har_scores.mean(axis=1)
 order = [name for name in ours.index if name != "CAPC"]  # with no uplink, there is only CAPC*
 
 
-def draw_measured(shots):
+def draw_measured(result, classes, span, shots):
+    rows = result.rows if shots == "mean" else result.rows[result.rows["shots"] == shots]
     fig, axes = panels(2, height=3.1, sharey=True)
-    for ax, split in zip(axes, ("random split", "unseen people"), strict=True):
-        table = har_scores.loc[split, shots].unstack().reindex(order)
+    for ax, (split, own) in zip(axes, rows.groupby("split"), strict=True):
+        table = own.pivot_table("accuracy", "method", "evaluation").reindex(order)
         plot_rings(ax, table["linear"].fillna(table["supervised"]), table["semi-supervised"])
-        ax.axvline(100 / 7, color="black", linestyle=":")
-        ax.set(title=split, xlim=(5, 40))
+        ax.axvline(100 / classes, color="black", linestyle=":")
+        ax.set(title=split, xlim=span)
     return fig
 
 
+har_table = recorded("capc-table1", "esp-fi-har")
 caption = (
     "Rings are fine-tuned, and dotted is chance. With only two draws of labels, many 95% intervals "
     "would be wider than these axes, so we leave them out."
 )
-live(draw_measured, "Shots", ["mean", *ours.columns], har_table.source, caption)
+draw_activities = partial(draw_measured, har_table, 7, (5, 40))
+live(draw_activities, "Shots", ["mean", *ours.columns], har_table.source, caption)
 
 # %% [markdown]
 # On the left, pre-training seems to pay. On average, all five frozen encoders lead the untrained
@@ -382,10 +385,53 @@ live(draw_measured, "Shots", ["mean", *ours.columns], har_table.source, caption)
 # learned may well be about the people that they had met, and a random split would never have raised
 # that doubt.
 #
+# ### From one room to another
+#
+# That experiment stayed in one room, and the paper's promise is about moving to the next. Our
+# closest match to it is `two-room-har`: five people doing eleven activities in two rooms, recorded
+# in exactly SignFi's shape. We pre-trained in its meeting room, and drew the labels and the test
+# set from its bedroom. (We have not run this table the other way round.)
+
+# %%
+rooms_table = recorded("capc-table1", "two-room-har")
+caption = "Pre-trained in another room. Rings are fine-tuned, and dotted is chance."
+draw_rooms = partial(draw_measured, rooms_table, 11, (0, 90))
+live(draw_rooms, "Shots", ["mean", *ours.columns], rooms_table.source, caption)
+
+# %% [markdown]
+# These scores look far healthier, at about five times chance even on unseen people. Cover the last
+# three rows, and you might call it a success. But on average, *every* pre-trained encoder is behind
+# the untrained one, on both sides. And on the random split, the winner is the time average.
+#
+# That last fact is a warning about the data. Some of its recordings are slices of one long take,
+# and a random split puts such slices on both sides. Hold out a whole person, and the time average
+# loses 24 points. So trust the right-hand panel, and let us put margins on it.
+
+# %%
+frozen = with_lead(rooms_table.rows).dropna(subset="person").query("evaluation == 'linear'")
+leads = summarise(frozen, ["method"], ["accuracy", "lead"]).drop(columns="accuracy ±")
+leads.insert(0, "printed", printed.CAPC_TABLE_1_LINEAR.mean(axis=1))
+caption = (
+    "Frozen encoders on unseen people, averaged over the shots. The lead is over the untrained "
+    "encoder, with its 95% margin. The printed accuracies are on SignFi."
+)
+show(leads.round(1), [printed.capc_paper("Table 1"), rooms_table.source], caption)
+
+# %% [markdown]
+# Only Barlow Twins is behind by more than its margin. For the rest, five people are too few to show
+# that pre-training does harm. But they are enough to rule out much help: the most hopeful end of
+# any interval is a gain of under four points. And once again CPC, which the paper ranks last, is
+# the best of the five.
+#
+# How could training leave an encoder no better than random weights, or worse? Here is one guess.
+# The time average alone gets half of the answers right, so much of the label is in the static part.
+# Random weights pass that along with everything else, while pre-training chooses what to keep, and
+# it chose in a different room. Chapter 9 takes the static part away, to see how much rests on it.
+#
 # ## Take-aways
 #
 # - A linear probe on a frozen encoder measures what pre-training put within easy reach.
-# - A score needs controls. Here, an untrained encoder gets most of what CAPC gets.
+# - A score needs controls. Here, an untrained encoder gets most of what CAPC gets, or more.
 # - Use the same label draws for every method, and compare them in pairs. Then vary the seed.
 # - Decide what "new" should mean, whether trial, person or room, and split on that.
 #

@@ -266,8 +266,8 @@ explore(draw_bands, activities.source, activity=list(activities.classes), first_
 # ## On people it has never met
 #
 # Our simulator was built on the same physics, so it is no fair judge. We need measured data.
-# `two-room-har` has five people doing eleven activities in a meeting room and in a bedroom, in
-# exactly SignFi's shape. We follow the paper's plan: pre-train in one room, and give six labels of
+# Chapter 8's `two-room-har` has five people doing eleven activities in a meeting room and in a
+# bedroom. We follow the paper's plan: pre-train in one room, and give six labels of
 # each class in the other. Each person in turn is left out of both, and is the test.
 #
 # CAPC\* and its untrained twin each get three chances: as they are; with the **static part

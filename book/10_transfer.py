@@ -266,7 +266,7 @@ live(draw_table, "Shots", [10, 20], sources, caption, start=1)
 # ## From the simulator to real rooms
 #
 # Simulated recordings are free, so it would be a fine thing if pre-training on them helped with
-# real ones. Chapter 9's `two-room-har` has the same links and subcarriers as our signs, so the six
+# real ones. Chapter 8's `two-room-har` has the same links and subcarriers as our signs, so the six
 # encoders fit it unchanged. We test on each of its five people in turn, with labels from the other
 # four, and average over its two rooms and over 10 and 20 shots.
 

@@ -105,8 +105,11 @@ show_claims(capc.TABLE_1)
 # abstract's leads, 30.53 and 6.5 points, fits inside ours. If CAPC is ahead on this data, it is by
 # less.
 #
-# The five comparisons that we can make on measured activities are inconclusive too. Their leads are
-# within a point of zero, but no method gets far above chance on unseen people, so they say little.
+# The five comparisons that we can make on each measured dataset are inconclusive too. On ESP-Fi HAR
+# their leads are within a point of zero, but no method gets far above chance on unseen people, so
+# they say little. In `two-room-har`'s bedroom every method is far above chance. There CAPC\* leads
+# supervised learning by three points, and trails an untrained encoder by four, with margins of
+# about six.
 #
 # ## CAPC: transfer
 

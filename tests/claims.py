@@ -189,7 +189,10 @@ def chapter_8(v):
     assert (mean["CAPC"] - mean["raw amplitude"]).abs().max() < 2
     lead = found("leads an untrained", v.longer)
     assert (lead.value, lead.margin) == approx((2, 4), abs=0.5)
-    har = summarise(with_lead(v.har_table.rows), v.har_scores.index.names, ["accuracy", "lead"])
+    har, rooms = (
+        summarise(with_lead(result.rows), ["split", "method", "evaluation"], ["accuracy", "lead"])
+        for result in (v.har_table, v.rooms_table)
+    )
     at_random = har.loc["random split", "lead"].unstack()["linear"][methods.drop("CAPC")]
     assert at_random.between(4, 8).all()
     assert at_random.idxmax() == "CPC"
@@ -199,6 +202,17 @@ def chapter_8(v):
     assert unseen["lead ±"].drop("untrained encoder").min() > 4
     held_out = [is_falling(run) for run in v.har_table.runs if run.get("person")]
     assert (sum(held_out), len(held_out)) == (2, 40)
+    leaky, strict = (rooms.loc[f"bedroom, {s}"] for s in ("random split", "unseen people"))
+    trained = methods.drop("CAPC")
+    assert max(side.loc[trained, "lead"].max() for side in (leaky, strict)) < 0
+    assert leaky["accuracy"].idxmax() == ("time average", "linear")
+    assert (leaky - strict)["accuracy"]["time average", "linear"] == approx(24, abs=0.5)
+    assert strict["accuracy"].between(4.5 * 100 / 11, 6 * 100 / 11).all()
+    hopeful = (v.leads["lead"] + v.leads["lead ±"])[trained]
+    assert trained[hopeful < 0].tolist() == ["Barlow Twins"]
+    assert hopeful.max() < 4
+    assert v.leads["accuracy"][trained].idxmax() == v.leads["printed"].idxmin() == "CPC"
+    assert v.leads["accuracy"]["time average"] == approx(50, abs=1)
     if hasattr(v, "har_results"):
         later, new = (means(results).mean(axis=1) for results in v.har_results.values())
         assert later.drop("motion spectrum").between(17, 35).all()
@@ -439,6 +453,10 @@ def chapter_14(v):
     assert all(abs(lead.value) < 3 and 3.4 < lead.margin < 4.6 for lead in leads)
     on_har = [found(w, recorded("capc-table1", "esp-fi-har")) for w in (*between_methods, control)]
     assert [(f.verdict, abs(f.value) < 1) for f in on_har if f] == [(INCONCLUSIVE, True)] * 5
+    in_bedroom = recorded("capc-table1", "two-room-har")
+    rooms = [f for w in (*between_methods, control) if (f := found(w, in_bedroom))]
+    assert [f.verdict for f in rooms] == [INCONCLUSIVE] * 5
+    assert [(round(f.value), round(f.margin)) for f in (rooms[0], rooms[-1])] == [(3, 6), (-4, 6)]
     for words in ("4 shots, CAPC leads supervised", "4 shots, CAPC leads the other"):
         assert found(words).value + found(words).margin < claim_that(words).printed
     assert found("After transfer, CAPC leads the other").verdict == FAILS
