@@ -410,6 +410,7 @@ live(draw_rooms, "Shots", ["mean", *ours.columns], rooms_table.source, caption)
 # %%
 frozen = with_lead(rooms_table.rows).dropna(subset="person").query("evaluation == 'linear'")
 leads = summarise(frozen, ["method"], ["accuracy", "lead"]).drop(columns="accuracy ±")
+leads = leads.rename(columns={"accuracy": "ours"})
 leads.insert(0, "printed", printed.CAPC_TABLE_1_LINEAR.mean(axis=1))
 caption = (
     "Frozen encoders on unseen people, averaged over the shots. The lead is over the untrained "
@@ -419,9 +420,10 @@ show(leads.round(1), [printed.capc_paper("Table 1"), rooms_table.source], captio
 
 # %% [markdown]
 # Only Barlow Twins is behind by more than its margin. For the rest, five people are too few to show
-# that pre-training does harm. But they are enough to rule out much help: the most hopeful end of
-# any interval is a gain of under four points. And once again CPC, which the paper ranks last, is
-# the best of the five.
+# that pre-training does harm. But they are enough to rule out much help from runs of this length:
+# no pre-trained encoder's interval reaches a gain of four points. (All of the runs but one of
+# AutoFi's had levelled off.) And once again CPC, which the paper ranks last, is the best of the
+# five.
 #
 # How could training leave an encoder no better than random weights, or worse? Here is one guess.
 # The time average alone gets half of the answers right, so much of the label is in the static part.

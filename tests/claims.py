@@ -211,8 +211,9 @@ def chapter_8(v):
     hopeful = (v.leads["lead"] + v.leads["lead ±"])[trained]
     assert trained[hopeful < 0].tolist() == ["Barlow Twins"]
     assert hopeful.max() < 4
-    assert v.leads["accuracy"][trained].idxmax() == v.leads["printed"].idxmin() == "CPC"
-    assert v.leads["accuracy"]["time average"] == approx(50, abs=1)
+    assert v.leads["ours"][trained].idxmax() == v.leads["printed"].idxmin() == "CPC"
+    assert v.leads["ours"]["time average"] == approx(50, abs=1)
+    assert [run["method"] for run in v.rooms_table.runs if is_falling(run)] == ["AutoFi"]
     if hasattr(v, "har_results"):
         later, new = (means(results).mean(axis=1) for results in v.har_results.values())
         assert later.drop("motion spectrum").between(17, 35).all()
