@@ -435,7 +435,6 @@ show(fig, both, caption)
 #
 # Both of those datasets have one antenna and 52 subcarriers. SwinFi was designed for four antennas
 # and 256, so we gave it a third race, on simulated walks by twenty people and the empty room.
-# Each run takes far longer at this size, so we left out γ = 16, 32, 128 and 512.
 
 # %%
 full_size = recorded("swinfi-table2", "sim-gait")
@@ -443,9 +442,39 @@ caption = "Table II on input of 4 × 256 × 256. Bars are 95% intervals. Chance 
 show(plot_result(full_size), full_size.source, caption)
 
 # %% [markdown]
-# On the left, the lines for SwinFi and PCA cross. SwinFi is a little behind at γ = 64 and 256, and
-# nearly a decibel ahead at 1,024. Our EfficientFi stays within a decibel and a half of the floor.
-# Here is everyone at γ = 64, with those that the figure leaves out.
+# On the left, PCA's error climbs smoothly, but SwinFi's climbs a staircase. At γ = 256 it rebuilds
+# as well as at 128, from half as many numbers, and the same happens from 512 to 1,024. It trails
+# PCA by up to two decibels, and then overtakes it at the very end. Why?
+#
+# After the last merge, each latent vector stands for one **tile** of the image, and the paper's
+# five networks differ in the tile's size and the vector's length. Could that layout alone make a
+# staircase? We can find out with no network at all, by giving each tile of our small dataset as
+# many principal components as its vector has numbers.
+
+# %%
+known, layouts = torch.tensor(train.csi), {}
+for ratio, config in configs.items():
+    height, packets = config.tile
+    rebuilt = pca_by_tile(known, clips, train.subcarriers, config.tile, config.dim)
+    layouts[ratio] = {
+        "subcarriers": height,
+        "packets": packets,
+        "numbers": config.dim,
+        "numbers a packet": config.dim // packets,
+        "NMSE (dB)": nmse(clips, rebuilt).item(),
+    }
+layouts = pd.DataFrame(layouts).T.rename_axis("γ")
+show(layouts.round(1), gait.source, "One tile of each network, and PCA applied a tile at a time.")
+
+# %% [markdown]
+# There is the staircase. The error follows the numbers that a tile gets *for each packet*, and
+# hardly cares how many subcarriers they must cover. Our simulated CSI changes slowly across the
+# band, so tiles stacked one above another spend their numbers on much the same news. The PCA in the
+# figure sees the whole band, and says it once. Only at γ = 1,024 does a tile span the whole band
+# too, and on those equal terms the trained network wins, by nearly a decibel.
+#
+# Our EfficientFi stays within a decibel and a half of the floor. Here is everyone at γ = 64, with
+# those that the figure leaves out.
 
 # %%
 everyone = rows_at_64(full_size)[["NMSE (dB)", "accuracy", "accuracy ±"]]
@@ -487,22 +516,20 @@ show_shapes(gait_shapes)
 # accuracy too, but make little of that: the scores are uncertain by up to ten points, and the best
 # is level with an untrained encoder's. Are the decibels won because thin windows attend better?
 #
-# There is a simpler suspect. After the last merge, each latent vector of 32 numbers stands for one
-# **tile** of the image. At γ = 64 a tile is 64 subcarriers by 8 packets, and at 72 it is 24 by 24.
-# Perhaps one shape is just easier to sum up. We can find out with no network at all, by giving
-# every tile of our small dataset 32 principal components.
+# By now you know a simpler suspect. At γ = 64 a tile is 64 subcarriers by 8 packets, and at 72 it
+# is 24 by 24. Each gets 32 numbers, so we ask PCA again.
 
 # %%
-known, by_tile = torch.tensor(train.csi), {}
+by_tile = {}
 for height, packets in ((64, 8), (24, 24)):
     rebuilt = pca_by_tile(known, clips, train.subcarriers, (height, packets), 32)
     by_tile[f"{height} × {packets}"] = nmse(clips, rebuilt).item()
 show(pd.Series(by_tile).to_frame("NMSE (dB)").round(1), gait.source, "PCA, one tile at a time.")
 
 # %% [markdown]
-# There are the four decibels, with no attention anywhere. Our simulated CSI changes slowly from
-# one subcarrier to the next, and quickly from packet to packet, so a tall, thin tile has less in it
-# to describe. A comparison that changes patches and windows together cannot credit the windows.
+# There are the four decibels, with no attention anywhere. The square tile has a third as many
+# numbers for each packet, and on this data that is what counts. A comparison that changes patches
+# and windows together cannot credit the windows.
 #
 # A property of the data need not carry over to other data. Here is the same table on ESP-Fi HAR. On
 # its narrow band the squares waste more on padding, so mind the real ratio.
@@ -582,7 +609,7 @@ live(draw_inputs, "γ", [64, 128, 256, 512, 1024], both, caption)
 #
 # - NMSE is dominated by the static part. Always give the time-average floor beside it.
 # - PCA is a strong compressor of CSI. With long training, SwinFi with thin patches beats it by a
-#   decibel at best. At γ = 64 it loses on simulated walks, and where most of the band is empty.
+#   decibel at best. It loses where its tiles repeat each other, or cover an empty band.
 # - Before ranking networks, check that each had finished learning.
 # - Higher ratios lose the noise first, and then the movement.
 # - Before believing an identification score, remove the static part and look again.

@@ -185,7 +185,6 @@ show_claims(swinfi.CLAIMS)
 # firm. Do not make much of it. Our EfficientFi levelled off barely below the time-average floor,
 # and the rule cannot tell a finished run from a stuck one. The other three comparisons there are
 # inconclusive: CsiNet was still learning, and no method identifies these people well.
-# (For that data, "all γ" means the three that we recorded: 64, 256 and 1,024.)
 #
 # ## Add your own results
 #

@@ -368,7 +368,13 @@ def chapter_12(v):
     assert v.named["NMSE (dB)"]["time average"] - close.min() == approx(1, abs=0.1)
     full = v.full_size.summary().droplevel("input")
     rebuilt, guessed = full["NMSE (dB)"], full["accuracy"]
-    assert full["over PCA"]["SwinFi"].tolist() == approx([-0.4, -0.7, 0.9], abs=0.05)
+    assert full["over PCA"]["SwinFi"].tolist() == approx([-0.4, -1.9, -0.7, -1.95, 0.9], abs=0.05)
+    assert rebuilt["PCA"].diff().min() > 0.3
+    for stairs in (rebuilt["SwinFi"], v.layouts["NMSE (dB)"]):
+        rises = stairs.diff().dropna().to_numpy()
+        assert np.abs(rises[1::2]).max() < 0.5 < 1.5 < rises[::2].min()
+    assert v.layouts["numbers a packet"].tolist() == [4, 2, 2, 1, 1]
+    assert (v.layouts["subcarriers"] == 256).tolist() == [False] * 4 + [True]
     assert rebuilt["time average"].item() - rebuilt["EfficientFi"].min() < 1.5
     over_csinet = rebuilt["CsiNet", 64] - rebuilt.xs(64, level="γ")
     assert over_csinet[["SwinFi", "SwinFi, random start"]].tolist() == approx([2.8, 2], abs=0.1)
