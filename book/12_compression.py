@@ -473,6 +473,9 @@ show(layouts.round(1), gait.source, "One tile of each network, and PCA applied a
 # figure sees the whole band, and says it once. Only at γ = 1,024 does a tile span the whole band
 # too, and on those equal terms the trained network wins, by nearly a decibel.
 #
+# The paper's own NMSEs, printed above, do not pair off like this. So the staircase may say more
+# about our simulated room than about real ones.
+#
 # Our EfficientFi stays within a decibel and a half of the floor. Here is everyone at γ = 64, with
 # those that the figure leaves out.
 
