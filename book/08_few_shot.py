@@ -413,8 +413,8 @@ leads = summarise(frozen, ["method"], ["accuracy", "lead"]).drop(columns="accura
 leads = leads.rename(columns={"accuracy": "ours"})
 leads.insert(0, "printed", printed.CAPC_TABLE_1_LINEAR.mean(axis=1))
 caption = (
-    "Frozen encoders on unseen people, averaged over the shots. The lead is over the untrained "
-    "encoder, with its 95% margin. The printed accuracies are on SignFi."
+    "Accuracy (%) of frozen encoders, averaged over the shots: printed for SignFi, and ours on "
+    "unseen people. The lead over the untrained encoder is in points, with its 95% margin."
 )
 show(leads.round(1), [printed.capc_paper("Table 1"), rooms_table.source], caption)
 

@@ -108,8 +108,9 @@ show_claims(capc.TABLE_1)
 # The five comparisons that we can make on each measured dataset are inconclusive too. On ESP-Fi HAR
 # their leads are within a point of zero, but no method gets far above chance on unseen people, so
 # they say little. In `two-room-har`'s bedroom every method is far above chance. There CAPC\* leads
-# supervised learning by three points, and trails an untrained encoder by four, with margins of
-# about six.
+# supervised learning by three points with 2 or 4 shots. Over all shots, it trails an untrained
+# encoder by four. Both margins are about six. (We recorded the bedroom alone, and the cards'
+# command runs the meeting room too.)
 #
 # ## CAPC: transfer
 
