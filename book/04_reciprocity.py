@@ -328,7 +328,7 @@ show(plot_result(grid), grid.source, "Every pair. The order in a pair makes no d
 # a network distrust any single packet, which may teach it to average over time.
 #
 # Treat that as a guess worth testing, since we thought of it after seeing the picture. Each square
-# is a single run, and two runs can differ by three points through luck alone. Notice, too, that a
+# is a single run, and two runs can differ by five points through luck alone. Notice, too, that a
 # classifier given the raw amplitudes does as well as most of these networks.
 # [Chapter 8](08_few_shot.ipynb) takes up both warnings.
 #

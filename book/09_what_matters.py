@@ -115,7 +115,7 @@ show(fig, horizons.source, caption)
 # But there is no peak at 9, and both curves wander by just under two points.
 #
 # It is tempting to announce that 18 is best. Resist it. Each dot is one pre-training, and chapter
-# 8's three seeds put the 95% margin on the gap between two single runs at three points. Among seven
+# 8's three seeds put the 95% margin on the gap between two single runs at five points. Among seven
 # noisy dots, one has to be the highest.
 #
 # Next, the window's length. The paper finds CAPC best at every length, and short windows both
@@ -304,9 +304,9 @@ live(draw_room, "Labelled room", ["bedroom", "meeting"], beyond.source, caption)
 # someone standing up. Remove the static part, and both encoders lose heavily. Much of their
 # score was for *where*, and not for *what*.
 #
-# **Pre-training does not help.** In all three forms, CAPC\* is level with its untrained twin, or
-# behind it. In fairness, this data has no uplink, so we are testing the paper's method without dual
-# view, and on a seventh as many recordings.
+# **Pre-training does not help.** CAPC\* is behind its untrained twin in two forms, and under three
+# points ahead in the third. In fairness, this data has no uplink, so we are testing the paper's
+# method without dual view, and on a seventh as many recordings.
 #
 # **Tempo is on top**, though none of its ingredients beats raw amplitude alone. They make different
 # mistakes, so together they do what none does by itself. For every person, it chose all of them
@@ -478,8 +478,9 @@ def margin(leads):
 check("interval", margin)
 
 # %% [markdown]
-# **3.** Which two activities can *speeds* never tell apart, even in principle? Play a recording
-# backwards, and compare `tempo.ingredients` before and after. Which ingredients notice?
+# **3.** Which two activities can *speeds* never tell apart, even in principle? Cut a recording to
+# 248 packets, so that its frames are the same from either end. Play it backwards, and compare
+# `tempo.ingredients` before and after. Which ingredients notice?
 #
 # **4.** Run an ablation: `reproduce("capc-fig5")`, from `wisense_lite.experiments.reproduce`, takes
 # a minute at quick scale. Its `summary()` will rank the three losses. Give three reasons not to

@@ -23,7 +23,7 @@ from wisense_lite.experiments.claims.verdicts import (
     findings,
     seed_luck,
 )
-from wisense_lite.experiments.results import Result, own_results
+from wisense_lite.experiments.results import Result, own_results, recorded
 from wisense_lite.experiments.scales import SCALES
 
 CLAIMS = [*capc.TABLE_1, *capc.TABLE_2, *capc.ABLATIONS, *swinfi.CLAIMS]
@@ -69,6 +69,13 @@ def test_a_readers_result_is_judged_against_the_strongest_rival(rival, verdict, 
     found, (low, high) = on_signfi(LEAD), stats.ttest_1samp(NOISE, 0).confidence_interval()
     assert found.verdict == verdict
     assert (found.value, found.margin) == pytest.approx((90 - rival, (high - low) / 2))
+
+
+def test_the_luck_of_a_seed_is_a_pooled_t_interval_for_two_single_runs():
+    rows = recorded("capc-headline").rows.query("shots <= 6")
+    first, second = rows.pivot_table("accuracy", "method", "seed").to_numpy()
+    low, high = stats.ttest_ind(first, second).confidence_interval()
+    assert seed_luck() == pytest.approx((high - low) / 2 * len(first) ** 0.5)
 
 
 def test_one_seed_widens_the_margin(empty_cache):

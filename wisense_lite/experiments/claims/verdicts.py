@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from wisense_lite.experiments.claims.kinds import Claim, Fact, Lead
 from wisense_lite.experiments.intervals import margin
@@ -72,8 +73,9 @@ def finding(claim: Claim, result: Result) -> Finding | None:
 def seed_luck() -> float:
     """The 95% margin on the gap between two single runs, from three seeds of the encoder."""
     rows = recorded("capc-headline").rows.query("shots <= 6")
-    runs = rows.groupby(["method", "seed"])["accuracy"].mean()
-    return float(1.96 * np.sqrt(2 * runs.groupby("method").var().mean()))
+    runs = rows.groupby(["method", "seed"])["accuracy"].mean().groupby("method")
+    freedom = (runs.size() - 1).sum()
+    return float(stats.t.ppf(0.975, freedom) * np.sqrt(2 * runs.var().mean()))
 
 
 def _is_the_papers_protocol(result: Result) -> bool:
