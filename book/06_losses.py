@@ -141,8 +141,9 @@ show(fig, small_run, "Two kinds of collapse, and the loss that resists both.")
 # each curve as an **effective rank**: roughly, how many directions really count. It ignores size,
 # so the collapsed encoder's faint leftovers score well. Always look at both.
 #
-# The redundancy term raises the rank, but to nowhere near 128. No loss can conjure up information,
-# and one short window of a hand holds only so much.
+# The redundancy term raises the rank, but to nowhere near 128. It is only a light penalty, and the
+# first term pulls the other way: the features that agree best between two noisy views are copies of
+# the few strongest patterns.
 #
 # ## InfoNCE: pick the future out of a line-up
 #
@@ -213,9 +214,9 @@ show(diagrams.capc(), calculated("a diagram"), caption)
 #
 # $$\mathcal{L} = \mathcal{L}_{BT} + \beta \, (\mathcal{L}^A_{CPC} + \mathcal{L}^B_{CPC}) ,$$
 #
-# with $\beta = 50$ to bring the terms to a similar size. The moment $t$ is drawn afresh for every
-# batch, and the model predicts $T = 9$ windows beyond it. After training we keep branch A's
-# encoder, and discard the rest.
+# with $\beta = 50$. Without that weight, Barlow Twins, which starts near 100, would swamp InfoNCE,
+# which starts near 4. The moment $t$ is drawn afresh for every batch, and the model predicts $T =
+# 9$ windows beyond it. After training we keep branch A's encoder, and discard the rest.
 
 # %%
 show_source(CAPC.forward)

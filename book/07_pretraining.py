@@ -176,8 +176,11 @@ explore(draw_curves, runs.source, method=list(METHODS), smoothing=(1, 300))
 
 # %% [markdown]
 # Every loss falls, and levels off. You cannot compare their heights, since each is a different
-# puzzle, with one exception. CPC gets much further below blind guessing than CAPC does, because it
-# looks only two windows ahead and has no noise added. An easier puzzle is not a better teacher.
+# puzzle. Only the three line-ups share a yardstick, and both CPC and CAPC\* get much further below
+# it than CAPC does. Their puzzles are easier. Without dual view, we count each direction as a
+# recording of its own, so the radios alone can rule out half of a line-up, which is worth up to
+# $\log 2 = 0.69$. CPC also looks only two windows ahead, and has no noise added. An easier puzzle
+# is not a better teacher.
 #
 # ## Did any collapse?
 #
@@ -195,19 +198,21 @@ ranks = np.exp(-(shares * np.log(shares)).sum())[runs.rows["method"].unique()]
 show(ranks.round(1).rename("effective rank"), runs.source, "Axes in real use, of 128.")
 
 # %% [markdown]
-# No curve falls to zero, just as in the paper. But the axis is logarithmic, and every curve starts
-# with a cliff. For most methods, about two axes hold nearly all of the variance. The
-# untrained encoder passes the paper's test too, and spreads its variance *more* evenly than any.
-# (Its curve is low only because its outputs are small.) So this figure can rule out one disaster.
-# It cannot show that anything good has happened.
+# No curve falls to zero, just as in the paper, which concludes that nothing has collapsed. That
+# test is too easy. The untrained encoder passes it, and so do both of the encoders that we ruined
+# on purpose in chapter 6. Look at the shapes instead. The axis is logarithmic, and every curve
+# starts with a cliff. For most methods, about two axes hold nearly all of the variance, which is
+# not far from chapter 6's dimensional collapse. The untrained encoder, whose outputs are small,
+# spreads its variance *more* evenly than any. Has training destroyed what the other axes held?
 #
 # ## What did each keep?
 #
-# A spectrum says how much is kept, and not *what*. For that we can ask three direct questions of
-# each frozen encoder. What share of its embeddings' variance is **static**, the same all through a
-# recording? How much of the input's static part, and of its moving part, can a linear map
-# **recover** from them? And can a linear probe guess the **direction**, uplink or downlink? Dual
-# view was meant to make that impossible, and a blind guess scores 50%.
+# A spectrum cannot say. It shows how the variance is spread, and a faint axis may still carry a
+# clear message. So we fix each encoder's weights, and ask three direct questions. What share of its
+# embeddings' variance is **static**, the same all through a recording? How much of the input's
+# static part, and of its moving part, can a linear map **recover** from them? And can a **linear
+# probe**, a classifier of one layer trained on the embeddings, guess the **direction**, uplink or
+# downlink? Dual view was meant to make that impossible, and a blind guess scores 50%.
 
 # %%
 contents = recorded("capc-contents")
@@ -256,8 +261,9 @@ live(draw_maps, "Coloured by", ["sign", "direction"], maps.source, caption)
 # neighbour its own twin?
 
 # %%
-home = load_dataset("sim-signs", classes=60, lab=0, home=2).both_directions()
-recordings = MinMax.fit(home.amplitude)(home.amplitude)
+at_home = load_dataset("sim-signs", classes=60, lab=0, home=3).both_directions()
+home, spare = at_home.split(repetition=range(2))
+recordings = MinMax.fit(spare.amplitude)(home.amplitude)
 encoders = {name: run.encoder for name, run in runs.checkpoints.items()}
 encoders["untrained encoder"] = untrained_like(encoders["CAPC"])
 
@@ -270,7 +276,8 @@ twins = pd.Series(twins, name="nearest is its twin (%)").round()
 show(twins, home.source.using(runs.source.method), "Among 120 recordings, each in both directions.")
 
 # %% [markdown]
-# Only CAPC, and not CAPC\*, which differs from it in just one augmentation. **Dual view did what it
+# Only CAPC. Its closest relative, CAPC\*, met the same uplinks and downlinks, but was never told
+# which belong together, and its line-up rewarded it for telling them apart. **Dual view did what it
 # was meant to do.** The radios used to decide which recordings looked alike, and now they do not.
 # The signs just did not take their place.
 #
@@ -282,8 +289,8 @@ show(twins, home.source.using(runs.source.method), "Among 120 recordings, each i
 #
 # - The six methods share an encoder and a training loop. They differ in the puzzle and the views.
 # - LARS moves every layer by the same small share, whatever the size of its gradient.
-# - A spectrum that stays above zero rules out collapse, and no more. Put an untrained encoder
-#   beside every diagnostic.
+# - A spectrum shows how variance is spread, and a probe shows what is kept. Put an untrained
+#   encoder beside every diagnostic.
 # - In simulation, dual view makes the two directions look alike, though a probe can still tell.
 #
 # ## Exercises
