@@ -199,11 +199,11 @@ ax.set(xlabel="predicted from the motion spectrum", ylabel="true activity")
 show(fig, activities.source.using("20 shots, 1 label draw"), "Right answers lie on the diagonal.")
 
 # %% [markdown]
-# The quick activities are easy. The mistakes gather among the slow ones, such as *sit down*, *stand
-# up* and *lie down*, which move the trunk at similar speeds and differ in where it goes. Every
-# invariance has a price: we threw away *when* things happen, and with it their order. A learned
-# encoder could in principle keep both the speed and the order, which is why the idea is still worth
-# pursuing.
+# Falls and walks are easy, though a run sometimes passes for one of them. Most mistakes are among
+# the slow ones, such as *sit down*, *stand up* and *lie down*, which move the trunk at similar
+# speeds and differ in where it goes. Every invariance has a price: we threw away *when* things
+# happen, and with it their order. A learned encoder could in principle keep both the speed and the
+# order, which is why the idea is still worth pursuing.
 #
 # ## What the paper reports
 

@@ -67,11 +67,13 @@ axes[0].add_patch(plt.Circle((3.5, 3.6), 1.15, fill=False, color="C3"))
 plot_csi(axes[1], to_db(example[0]), gait.rate, "amplitude (dB)")
 plot_csi(axes[2], example[4], gait.rate, "cleaned phase")
 axes[1].set(ylabel="subcarrier")
-show(fig, gait.source, "The room, with the walkers' route in red, and one clip on one antenna.")
+show(fig, gait.source, "The room, with the walkers' circular route, and one clip on one antenna.")
 
 # %% [markdown]
 # SwinFi can take the amplitude, the phase cleaned as in chapter 2, or both. The paper's main
-# results use amplitude, and so will we.
+# results use amplitude, and so will we. The thin vertical streaks in it are chapter 2's gain
+# control. The paper mentions no cure for that flicker, so we leave it in. Keep it in mind: to a
+# compressor, flicker is movement too.
 #
 # ## How wrong is a reconstruction?
 #
@@ -189,9 +191,9 @@ live(
 explore(draw_rebuilt, source, ratio=list(models), person=(0, 7))
 
 # %% [markdown]
-# At 64 the error is mostly speckle: the network has kept the stripes and dropped the noise, and the
-# rebuilt picture is the cleaner of the two. At 1,024 there are stripes in the *error*, which means
-# that movement is being thrown away.
+# At 64 the error is mostly speckle: the network has kept the stripes and the flicker, and dropped
+# the noise, so the rebuilt picture is the cleaner of the two. At 1,024 there are stripes in the
+# *error*, which means that more than noise is being thrown away.
 #
 # ## Who is walking?
 #
@@ -395,6 +397,11 @@ show(fig, longer.source, "Training error at γ = 64, averaged over fifty steps a
 # because we gave it a head start that the others did not get. With ten times the steps the order
 # might change, which is why chapter 14 calls these comparisons inconclusive.
 #
+# CsiNet's curve also ends two decibels worse than its score in the table. It alone rebuilds through
+# batch norm, so in training each clip is shifted by the statistics of the seven that it happens to
+# be with. At test time those statistics are fixed, and [that extra error goes
+# away](reference/choices.md#the-rivals). A larger batch might serve it better.
+#
 # The accuracies hold a second lesson. A latent trained only to rebuild is not arranged for
 # recognising. Train SwinFi **jointly** with its classifier, and accuracy rises by fifteen points at
 # almost no cost in NMSE. A small transformer that does nothing but classify, like SimpleViTFi, is
@@ -449,32 +456,47 @@ show(plot_result(full_size), full_size.source, caption)
 # After the last merge, each latent vector stands for one **tile** of the image, and the paper's
 # five networks differ in the tile's size and the vector's length. Could that layout alone make a
 # staircase? We can find out with no network at all, by giving each tile of our small dataset as
-# many principal components as its vector has numbers.
+# many principal components as its vector has numbers. We do it twice: as recorded, and with the
+# gain's flicker removed.
 
 # %%
-known, layouts = torch.tensor(train.csi), {}
-for ratio, config in configs.items():
+versions = {
+    "as recorded": (torch.tensor(train.csi), clips),
+    "gain removed": [torch.tensor(remove_gain(part.csi)) for part in (train, test)],
+}
+
+
+def describe_layout(config):
     height, packets = config.tile
-    rebuilt = pca_by_tile(known, clips, train.subcarriers, config.tile, config.dim)
-    layouts[ratio] = {
+    row = {
         "subcarriers": height,
         "packets": packets,
         "numbers": config.dim,
-        "numbers a packet": config.dim // packets,
-        "NMSE (dB)": nmse(clips, rebuilt).item(),
+        "numbers a packet": config.dim / packets,
     }
-layouts = pd.DataFrame(layouts).T.rename_axis("γ")
-show(layouts.round(1), gait.source, "One tile of each network, and PCA applied a tile at a time.")
+    for name, (known, unseen) in versions.items():
+        rebuilt = pca_by_tile(known, unseen, train.subcarriers, config.tile, config.dim)
+        row[name] = nmse(unseen, rebuilt).item()
+    return pd.Series(row)
+
+
+layouts = pd.Series(configs).apply(describe_layout).rename_axis("γ")
+caption = "One tile of each network, and the NMSE (dB) of PCA applied a tile at a time."
+show(layouts.round(1), gait.source, caption)
 
 # %% [markdown]
-# There is the staircase. The error follows the numbers that a tile gets *for each packet*, and
-# hardly cares how many subcarriers they must cover. Our simulated CSI changes slowly across the
-# band, so tiles stacked one above another spend their numbers on much the same news. The PCA in the
-# figure sees the whole band, and says it once. Only at γ = 1,024 does a tile span the whole band
-# too, and on those equal terms the trained network wins, by nearly a decibel.
+# There is the staircase. As recorded, the error follows the numbers that a tile gets *for each
+# packet*, and hardly cares how many subcarriers they must cover. That is because tiles stacked one
+# above another spend their numbers on much the same news. The flicker is the worst of it: one new
+# number in every packet, the same right across the band. Remove it, and the two tall stairs lose at
+# least half of their height.
+#
+# The PCA in the figure sees the whole band, and says such things once. Only at γ = 1,024 does a
+# tile span the whole band too, and on those equal terms the trained network wins, by nearly a
+# decibel.
 #
 # The paper's own NMSEs, printed above, do not pair off like this. So the staircase may say more
-# about our simulated room than about real ones.
+# about our simulated room and radio than about real ones.
 #
 # Our EfficientFi stays within a decibel and a half of the floor. Here is everyone at γ = 64, with
 # those that the figure leaves out.
@@ -523,16 +545,16 @@ show_shapes(gait_shapes)
 # is 24 by 24. Each gets 32 numbers, so we ask PCA again.
 
 # %%
-by_tile = {}
-for height, packets in ((64, 8), (24, 24)):
-    rebuilt = pca_by_tile(known, clips, train.subcarriers, (height, packets), 32)
-    by_tile[f"{height} × {packets}"] = nmse(clips, rebuilt).item()
-show(pd.Series(by_tile).to_frame("NMSE (dB)").round(1), gait.source, "PCA, one tile at a time.")
+square = describe_layout(printed.SWINFI_TABLE_4_SQUARE[72])
+by_tile = pd.DataFrame({"thin": layouts.loc[64], "square": square}).T
+show(by_tile.round(1), gait.source, "The NMSE (dB) of PCA, one tile at a time.")
 
 # %% [markdown]
 # There are the four decibels, with no attention anywhere. The square tile has a third as many
-# numbers for each packet, and on this data that is what counts. A comparison that changes patches
-# and windows together cannot credit the windows.
+# numbers for each packet, so it cannot keep up with the flicker. Remove the gain, and about one
+# decibel is left. A comparison that changes patches and windows together cannot credit the windows,
+# and this one was mostly about a fault of the radio. Whether the paper's recordings flicker too, we
+# do not know.
 #
 # A property of the data need not carry over to other data. Here is the same table on ESP-Fi HAR. On
 # its narrow band the squares waste more on padding, so mind the real ratio.

@@ -100,8 +100,8 @@ show_claims(capc.TABLE_1)
 # as zero, and is thirteen points higher without it.
 #
 # On simulated signs, all six comparisons are inconclusive: the leads are under three points either
-# way, and the margins are about four. That is not the same as learning nothing. A verdict asks only
-# whether there is a lead, and an interval also says how large it could be. Neither of the
+# way, and the margins are four to six. That is not the same as learning nothing. A verdict asks
+# only whether there is a lead, and an interval also says how large it could be. Neither of the
 # abstract's leads, 30.53 and 6.5 points, fits inside ours. If CAPC is ahead on this data, it is by
 # less.
 #
@@ -137,9 +137,10 @@ show_claims(capc.ABLATIONS)
 #
 # ## CAPC: the paper and its code
 #
-# CAPC's authors released their code, which many do not, and this book owes much to it. Our encoder
-# and losses agree with theirs to four digits. As often happens, the code and the paper differ in
-# places. We do not know whether the printed tables came from the released version.
+# CAPC's authors released their code, which many do not, and this book owes much to it. Our
+# encoder, and our Barlow Twins and AutoFi losses, agree with theirs to four digits. As often
+# happens, the code and the paper differ in places. We do not know whether the printed tables came
+# from the released version.
 #
 # | Point | The paper | The released code |
 # |---|---|---|
@@ -170,10 +171,10 @@ show_claims(swinfi.CLAIMS)
 # mixing the two does not improve on it.
 #
 # Near γ = 64, the paper's thin patches rebuild five decibels better than its square ones. We find
-# four on simulated walks, and about one at most on ESP-Fi HAR and Fition. On Wi-PER81 they lose by
-# a hundredth of a decibel. A firm verdict says only that a gap is wider than its margin, and not
-# that it matters. Nor need it be much wider: on simulated walks, the thin patches' lead in accuracy
-# clears its margin by under a tenth of a point.
+# four on simulated walks, which chapter 12 traces mostly to gain flicker, and about one at most on
+# ESP-Fi HAR and Fition. On Wi-PER81 they lose by a hundredth of a decibel. A firm verdict says only
+# that a gap is wider than its margin, and not that it matters. Nor need it be much wider: on
+# simulated walks, the thin patches' lead in accuracy clears its margin by under a tenth of a point.
 #
 # The four comparisons with the paper's rivals show why the rule asks whether a run has finished.
 # On ESP-Fi HAR, SwinFi's leads in decibels are many times their margins, and still get no verdict,

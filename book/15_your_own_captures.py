@@ -354,7 +354,8 @@ check("balanced accuracy", balanced_accuracy)
 # **3.** Hold out each of the four people in turn, with `data.split(person=...)`, and add up the
 # four confusion matrices. How far is the worst person from the best?
 #
-# **4.** Load the folder with `seconds=0.5`, and score a `Classifier` again. Which activities
+# **4.** Load the folder with `seconds=0.5`, and score a `Classifier` again. Keep the
+# `pretrained` that you have, since these clips are too short to pre-train on. Which activities
 # suffer? Look at their clips to see why.
 #
 # **5.** A project. Record three gestures, twenty times each, on two different days. Write down the

@@ -127,6 +127,9 @@ def chapter_6(v):
     assert v.agreeing.flatten(0, 1).var(0).mean() < 1e-3
     assert rank["invariance only"] < 2 < min(rank["Barlow Twins"], rank["distance only"])
     assert rank["Barlow Twins"] < 30
+    assert all(v.covariance_spectrum(z).min() > 0 for z in v.outcomes.values())  # chapter 7 says so
+    first = v.pretrained.history.iloc[0]
+    assert (first["Barlow Twins"], first["InfoNCE"]) == approx((100, 4), rel=0.4)
     assert 0.05 < np.log(32) - v.pretrained.history["InfoNCE"].tail(15).mean() < 0.4
     assert v.lead["movement only"] < 0 < v.lead["as recorded"] < v.lead["frozen"]
 
@@ -138,6 +141,7 @@ def chapter_7(v):
     assert not v.runs.still_falling()
     last = {name: run.history.tail(100).mean() for name, run in v.runs.checkpoints.items()}
     assert last["CPC"]["InfoNCE"] < last["CAPC"]["InfoNCE"] - 1 < np.log(128) - 1
+    assert last["CAPC*"]["InfoNCE"] < last["CAPC"]["InfoNCE"] - 0.5
     assert (v.shares > 1e-7).all(axis=None)
     assert (v.ranks.median(), v.ranks.idxmax()) == (approx(2, abs=0.5), "untrained encoder")
     held = v.contents.rows.pivot(index="method", columns="quantity", values="per cent")
@@ -230,7 +234,7 @@ def chapter_9(v):
     assert (by_horizon["CAPC"].idxmax(), len(by_horizon)) == (18, 7)
     assert [run["horizon"] for run in v.horizons.runs if is_falling(run)] == [1, 2]
     assert v.horizons.still_falling() == ["CPC"]
-    assert seed_luck() == approx(3, abs=0.5)
+    assert seed_luck() == approx(5, abs=0.5)
     assert v.by_horizon.query("method == 'CAPC'")["lead"].between(2, 4.3).all()
 
     windows = v.lengths.rows.pivot_table("accuracy", "window", "method")
@@ -311,6 +315,8 @@ def chapter_10(v):
     mistakes = v.confusion - np.diag(v.confusion.diagonal())
     slow = [v.activities.classes.index(name) for name in ("sit down", "stand up", "lie down")]
     assert mistakes[slow].sum() > 0.6 * mistakes.sum()
+    right = dict(zip(v.activities.classes, v.confusion.diagonal(), strict=True))
+    assert min(right["fall"], right["walk"]) > right["run"]
     average = printed.CAPC_TABLE_2.mean(axis=1)
     assert average["CAPC"] - average.drop("CAPC").max() == approx(1.8)
     assert average["CAPC"] - average["supervised"] == approx(24.7)
@@ -356,6 +362,10 @@ def chapter_12(v):
     assert {"SwinFi, random start", "CsiNet", "EfficientFi"} <= {*v.longer.still_falling()}
     csinet = v.scores[v.scores["method"] == "CsiNet"].set_index("γ")["NMSE (dB)"]
     assert csinet[4] > csinet[64]
+    (curve,) = (
+        r["curves"]["loss"] for r in v.longer.runs if (r["method"], r["γ"]) == ("CsiNet", 64)
+    )
+    assert np.mean(curve[-3:]) - csinet[64] == approx(2, abs=0.5)
     assert error["SwinFi, joint"] == approx(error["SwinFi"], abs=0.15)
     steps = score[["SwinFi", "SwinFi, joint", "SimpleViTFi"]].diff().dropna()
     assert steps.tolist() == approx([15, 10], abs=0.5)
@@ -370,9 +380,11 @@ def chapter_12(v):
     rebuilt, guessed = full["NMSE (dB)"], full["accuracy"]
     assert full["over PCA"]["SwinFi"].tolist() == approx([-0.4, -1.9, -0.7, -1.95, 0.9], abs=0.05)
     assert rebuilt["PCA"].diff().min() > 0.3
-    for stairs in (rebuilt["SwinFi"], v.layouts["NMSE (dB)"]):
+    for stairs in (rebuilt["SwinFi"], v.layouts["as recorded"]):
         rises = stairs.diff().dropna().to_numpy()
         assert np.abs(rises[1::2]).max() < 0.5 < 1.5 < rises[::2].min()
+    tall = v.layouts[list(v.versions)].diff().loc[[128, 512]]
+    assert (tall["gain removed"] / tall["as recorded"]).between(0.2, 0.52).all()
     assert v.layouts["numbers a packet"].tolist() == [4, 2, 2, 1, 1]
     assert (v.layouts["subcarriers"] == 256).tolist() == [False] * 4 + [True]
     assert rebuilt["time average"].item() - rebuilt["EfficientFi"].min() < 1.5
@@ -393,7 +405,8 @@ def chapter_12(v):
     assert on_gait["accuracy"].max() == approx(untrained, abs=1)
     assert on_gait["accuracy ±"].max() == approx(10, abs=0.5)
     assert [v.configs[64].tile, printed.SWINFI_TABLE_4_SQUARE[72].tile] == [(64, 8), (24, 24)]
-    assert v.by_tile["24 × 24"] - v.by_tile["64 × 8"] == approx(4, abs=0.5)
+    gap = v.by_tile.loc["square"] - v.by_tile.loc["thin"]
+    assert gap[["as recorded", "gain removed"]].tolist() == approx([4, 1], abs=0.5)
     moving = v.clips - v.lazy
     assert moving.diff(dim=2).std() < moving.diff(dim=3).std()
     ours = v.shapes.summary().loc["SwinFi", "amplitude"].rename(index=int)
@@ -457,7 +470,7 @@ def chapter_14(v):
     *between_methods, control = (c.words for c in capc.TABLE_1 if isinstance(c.test, Lead))
     leads = [*map(found, between_methods), found(control, recorded("capc-headline"))]
     assert [lead.verdict for lead in leads] == [INCONCLUSIVE] * 6
-    assert all(abs(lead.value) < 3 and 3.4 < lead.margin < 4.6 for lead in leads)
+    assert all(abs(lead.value) < 3 and 4 < lead.margin < 6 for lead in leads)
     on_har = [found(w, recorded("capc-table1", "esp-fi-har")) for w in (*between_methods, control)]
     assert [(f.verdict, abs(f.value) < 1) for f in on_har if f] == [(INCONCLUSIVE, True)] * 5
     in_bedroom = recorded("capc-table1", "two-room-har")
