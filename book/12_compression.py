@@ -482,7 +482,7 @@ def describe_layout(config):
 
 layouts = pd.Series(configs).apply(describe_layout).rename_axis("γ")
 caption = "One tile of each network, and the NMSE (dB) of PCA applied a tile at a time."
-show(layouts.round(1), gait.source, caption)
+show(layouts.T.round(1), gait.source, caption)
 
 # %% [markdown]
 # There is the staircase. As recorded, the error follows the numbers that a tile gets *for each
@@ -546,7 +546,7 @@ show_shapes(gait_shapes)
 
 # %%
 square = describe_layout(printed.SWINFI_TABLE_4_SQUARE[72])
-by_tile = pd.DataFrame({"thin": layouts.loc[64], "square": square}).T
+by_tile = pd.DataFrame({"thin": layouts.loc[64], "square": square})
 show(by_tile.round(1), gait.source, "The NMSE (dB) of PCA, one tile at a time.")
 
 # %% [markdown]

@@ -405,7 +405,7 @@ def chapter_12(v):
     assert on_gait["accuracy"].max() == approx(untrained, abs=1)
     assert on_gait["accuracy ±"].max() == approx(10, abs=0.5)
     assert [v.configs[64].tile, printed.SWINFI_TABLE_4_SQUARE[72].tile] == [(64, 8), (24, 24)]
-    gap = v.by_tile.loc["square"] - v.by_tile.loc["thin"]
+    gap = v.by_tile["square"] - v.by_tile["thin"]
     assert gap[["as recorded", "gain removed"]].tolist() == approx([4, 1], abs=0.5)
     moving = v.clips - v.lazy
     assert moving.diff(dim=2).std() < moving.diff(dim=3).std()
