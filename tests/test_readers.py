@@ -56,6 +56,92 @@ def test_a_cut_capture_keeps_every_whole_packet(read, name):
     assert_array_equal(cut.csi, whole.csi[..., :-1])
 
 
+def split_up(name, packets=12):
+    """A file's opening bytes, and its records."""
+    content = example(name, packets)
+    if name == "esp32":
+        header, *rows = content.splitlines(keepends=True)
+        return header, rows
+    first = 24 if name == "nexmon" else 0
+    size = (len(content) - first) // packets
+    return content[:first], [content[at : at + size] for at in range(first, len(content), size)]
+
+
+@pytest.mark.parametrize("name", ["intel", "atheros", "nexmon"])
+@pytest.mark.parametrize("damage", ["length", "removed", "inserted", "zeroed"])
+def test_damage_costs_only_the_records_that_it_touches(read, name, damage):
+    rng, (opening, records) = np.random.default_rng(0), split_up(name, 20)
+    whole, size = read(opening + b"".join(records)), len(records[0])
+    for _ in range(25):
+        content, victim = bytearray(b"".join(records)), rng.integers(2, 14)
+        at, count = victim * size + rng.integers(80, size), rng.integers(1, size - 80)
+        if damage == "length":
+            content[victim * size + 8 * (name == "nexmon") + rng.integers(2)] ^= 1 << rng.integers(
+                8
+            )
+        elif damage == "zeroed":
+            content[at : at + 2 * size] = bytes(2 * size)
+        else:
+            content[at : at + count * (damage == "removed")] = rng.bytes(
+                count * (damage == "inserted")
+            )
+        capture = read(opening + content)
+        kept = np.rint(capture.times * 100).astype(int)
+        assert {*range(20)} - {*kept} <= {victim, victim + 1, victim + 2}
+        assert_array_equal(capture.csi, whole.csi[..., kept])
+        assert capture.dropped >= 1
+        assert abs(len(kept) + capture.dropped - 20) <= 1
+
+
+def test_intel_passes_over_other_kinds_of_record_between_its_own(read):
+    _, records = split_up("intel")
+    payload = bytes([0, 41, 0xC1]) + np.random.default_rng(0).bytes(40)
+    capture = read(payload + payload.join(records) + payload)
+    assert capture.dropped == 0
+    assert_array_equal(capture.csi, read(example("intel")).csi)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize(
+    "order", [[*range(6), *range(5, 12)], [*range(8), *range(3, 12)], sorted(2 * [*range(12)])]
+)
+def test_records_logged_twice_are_kept_once(read, name, order):
+    opening, records = split_up(name)
+    capture, clean = read(opening + b"".join(records[row] for row in order)), read(example(name))
+    assert capture.dropped == len(order) - 12
+    assert_array_equal(capture.csi, clean.csi)
+    assert_array_equal(capture.times, clean.times)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "times"),
+    [
+        ([50, 50.01, 50.02, 0.5, 0.51], [0, 0.01, 0.02, 1.02, 1.03]),
+        ([3000, 3000.01, 3000.02, 0.5, 0.51], [0, 0.01, 0.02, 1.02, 1.03]),
+        ([50, 50.01, 5.002, 50.03, 50.04], [0, 0.01, 0.03, 0.04]),
+        ([50, 50.01, 950.02, 50.03, 50.04], [0, 0.01, 0.03, 0.04]),
+        ([50, 50.01, 50.03, 50.02, 50.04], [0, 0.01, 0.04]),
+        ([50, 50.01, 3050, 3050.01], [0, 0.01, 3000, 3000.01]),
+        ([4290, 4290.01, 4300, 4300.01], [0, 0.01, 10, 10.01]),
+    ],
+    ids=["restart", "late restart", "too early", "too late", "swapped", "pause", "wrap"],
+)
+@pytest.mark.parametrize(
+    ("write", "shape"),
+    [
+        (intel_record, (30, 1, 1)),
+        (atheros_record, (56, 1, 1)),
+        (lambda bins, clock: f"{esp32_row(bins, clock)}\n".encode(), (64,)),
+    ],
+    ids=["intel", "atheros", "esp32"],
+)
+def test_a_clock_that_jumps_invents_no_time(read, write, shape, seconds, times):
+    clocks = [round(second * 1e6) % 2**32 for second in seconds]
+    capture = read(b"".join(map(write, random_csi((len(clocks), *shape)), clocks)))
+    assert_allclose(capture.times, times)
+    assert capture.dropped == len(seconds) - len(times)
+
+
 @pytest.mark.parametrize(("receivers", "streams"), [(3, 1), (3, 2), (3, 3), (2, 2), (1, 1)])
 def test_intel_agrees_with_csiread(read, tmp_path, receivers, streams, csiread):
     rng = np.random.default_rng(0)

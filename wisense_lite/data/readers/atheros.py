@@ -4,11 +4,10 @@ A record is a length, a header, the CSI and the packet's payload, in the byte or
 that wrote it. Each CSI value is two signed 10-bit numbers, imaginary part first.
 """
 
-import struct
-
 import numpy as np
 
-from wisense_lite.data.readers import records
+from wisense_lite.data.readers import clock, records
+from wisense_lite.data.readers.framing import Framing, find_records
 from wisense_lite.signal.subcarriers import OCCUPIED
 
 _HEADER = np.dtype(
@@ -25,19 +24,21 @@ _HEADER = np.dtype(
     ]
 )
 _SUBCARRIERS = {56: OCCUPIED[20], 114: OCCUPIED[40]}
-_FRAMINGS: list[tuple[records.ByteOrder, int]] = [("<", 0), (">", 0), ("<", 1), (">", 1)]
+_MARK = rb"[\x00\x01][\x38\x72][\x01-\x04]{2}"  # the bandwidth, 56 or 114 tones, and the antennas
+_OPENINGS: list[tuple[records.ByteOrder, int]] = [("<", 0), (">", 0), ("<", 1), (">", 1)]
 
 
 def recognises(content: bytes) -> bool:
-    return _framing(content) is not None
+    return _opening(content) is not None
 
 
 def parse(content: bytes, transmitter: str | None) -> records.Packets:
     records.refuse_transmitter(transmitter)
-    framing = _framing(content)
-    assert framing is not None
-    order, position = framing
-    starts, cut_short = _find_records(content, order, position)
+    opening = _opening(content)
+    assert opening is not None
+    order, position = opening
+    framing = Framing(order + "H", uncounted=2, smallest=_HEADER.itemsize, mark=_MARK, mark_at=17)
+    starts, lost = find_records(content, position, framing)
     header = records.gather_fields(content, starts, _HEADER.newbyteorder(order))
     values = header["tones"].astype(int) * header["receivers"] * header["streams"]
     valid = (
@@ -49,6 +50,8 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
     keep = records.usual(valid, header["tones"], header["receivers"], header["streams"])
 
     tones, count = int(header["tones"][keep][0]), int(values[keep][0])
+    whole = records.at(content, starts[keep], _HEADER.itemsize + 20 * count // 8)
+    keep[keep] = clock.in_sequence(header["clock"][keep], whole)
     bodies = starts[keep] + _HEADER.itemsize
 
     def unpack(some: slice) -> np.ndarray:
@@ -58,14 +61,14 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
     return records.Packets(
         records.in_blocks(unpack, len(bodies)),
         _SUBCARRIERS[tones],
-        records.elapsed(header["clock"][keep]),
-        dropped=int((~keep).sum()) + cut_short,
+        clock.elapsed(header["clock"][keep]),
+        dropped=int((~keep).sum()) + lost,
     )
 
 
-def _framing(content: bytes) -> tuple[records.ByteOrder, int] | None:
+def _opening(content: bytes) -> tuple[records.ByteOrder, int] | None:
     """The byte order and first position that make sense. Some versions open with a marker byte."""
-    for order, position in _FRAMINGS:
+    for order, position in _OPENINGS:
         if len(content) >= position + _HEADER.itemsize:
             header = np.frombuffer(content, _HEADER.newbyteorder(order), 1, position)
             if _adds_up(header)[0] and header["receivers"][0] <= 4 and header["streams"][0] <= 4:
@@ -76,18 +79,6 @@ def _framing(content: bytes) -> tuple[records.ByteOrder, int] | None:
 def _adds_up(header: np.ndarray) -> np.ndarray:
     rest = header["csi_length"].astype(int) + header["payload_length"]
     return header["record_length"] == _HEADER.itemsize - 2 + rest
-
-
-def _find_records(content: bytes, order: str, position: int) -> tuple[np.ndarray, bool]:
-    read_length = struct.Struct(order + "H").unpack_from
-    starts, size = [], len(content)
-    while position + _HEADER.itemsize <= size:
-        end = position + 2 + read_length(content, position)[0]
-        if end > size or end - position < _HEADER.itemsize:
-            break
-        starts.append(position)
-        position = end
-    return np.array(starts, dtype=np.int64), position != size
 
 
 def _unpack(body: np.ndarray, links: int, tones: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wisense_lite.data.readers import records
+from wisense_lite.data.readers import clock, records
 from wisense_lite.errors import WisenseError
 from wisense_lite.signal.subcarriers import LEGACY
 
@@ -22,7 +22,7 @@ _LENGTHS = {128, 256, 376, 380, 384, 612}  # every length in Espressif's table o
 class _Row(NamedTuple):
     transmitter: bytes
     has_secondary_channel: bool
-    clock: int
+    time: int
     first_word_valid: bool
     values: bytes  # 16-bit; far smaller than an array for each row
 
@@ -43,6 +43,8 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
         )
     chosen = records.from_transmitter([row.transmitter for row in rows], transmitter)
     keep = records.usual(chosen, np.array([row.has_secondary_channel for row in rows]))
+    readings, numbers = np.array([row.time for row in rows]), np.flatnonzero(keep)
+    keep[keep] = clock.in_sequence(readings[keep], lambda kept: rows[numbers[kept]])
     dropped = len(found) - len(rows) + int((chosen & ~keep).sum())
     rows = [row for row, kept in zip(rows, keep, strict=True) if kept]
 
@@ -58,7 +60,7 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
         values = np.frombuffer(b"".join(row.values for row in rows[some]), np.int16)
         return to_complex(values.reshape(-1, 128))[:, None, bins]
 
-    times = records.elapsed(np.array([row.clock for row in rows]))
+    times = clock.elapsed(readings[keep])
     return records.Packets(records.in_blocks(unpack, len(rows)), subcarriers, times, dropped)
 
 
@@ -79,13 +81,11 @@ def _parse_row(text: str, separator: str) -> _Row | None:
         return None
     try:
         transmitter = bytes.fromhex(columns[1].replace(":", ""))
-        secondary_channel, clock = int(columns[16]), int(columns[17]) % 2**32
+        secondary_channel, time = int(columns[16]), int(columns[17]) % 2**32
         first_word_valid = is_esp_csi and int(columns[22]) == 0
         values = np.fromstring(listed.replace(",", " ").replace(separator, " "), np.int16, sep=" ")
     except ValueError:
         return None
     if len(transmitter) != 6 or len(values) not in _LENGTHS:
         return None
-    return _Row(
-        transmitter, secondary_channel != 0, clock, first_word_valid, values[:128].tobytes()
-    )
+    return _Row(transmitter, secondary_channel != 0, time, first_word_valid, values[:128].tobytes())

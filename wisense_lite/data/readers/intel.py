@@ -4,9 +4,12 @@ A record is a big-endian length, a code and a body. A CSI body is a header, then
 subcarriers 3 unused bits and a signed byte each for the real and imaginary part of every link.
 """
 
+import re
+
 import numpy as np
 
-from wisense_lite.data.readers import records
+from wisense_lite.data.readers import clock, records
+from wisense_lite.data.readers.framing import Framing, find_records
 from wisense_lite.signal.subcarriers import INTEL
 
 _CSI_CODE = 0xBB
@@ -28,31 +31,31 @@ _HEADER = np.dtype(
     ]
 )
 _RATE_IS_40MHZ = 0x800
+# The code, one to three antennas at each end, and a length of CSI that some such pair gives.
+_CSI_LENGTHS = (re.escape((60 * links + 12).to_bytes(2, "little")) for links in (1, 2, 3, 4, 6, 9))
+_MARK = rb"\xbb.{8}[\x01-\x03]{2}.{6}(?:%b)" % b"|".join(_CSI_LENGTHS)
+_FRAMING = Framing(">H", uncounted=2, smallest=3, mark=_MARK, mark_at=2)
 
 
 def recognises(content: bytes) -> bool:
-    starts, _ = _find_records(content[: 2**16])
-    return len(starts) > 0 and any(_is_valid(records.gather_fields(content, starts, _HEADER)))
+    starts, _ = find_records(opening := content[: 2**16], 0, _FRAMING)
+    return 0 in starts and re.search(_MARK, opening, re.S) is not None
 
 
 def parse(content: bytes, transmitter: str | None) -> records.Packets:
     records.refuse_transmitter(transmitter)
-    starts, cut_short = _find_records(content)
-    header = records.gather_fields(content, starts, _HEADER)
-    keep = _usual(header)
-    header, starts = header[keep], starts[keep]
+    starts, header, dropped = _usual_records(content)
     return records.Packets(
         records.in_blocks(lambda some: _csi(content, starts[some], header[some]), len(header)),
         INTEL[40 if _is_wide(header)[0] else 20],
-        records.elapsed(header["clock"]),
-        dropped=int((~keep).sum()) + cut_short,
+        clock.elapsed(header["clock"]),
+        dropped,
     )
 
 
 def spare_field(content: bytes) -> np.ndarray:
     """Two unused header bytes of each packet kept. Some drivers put a sequence number there."""
-    header = records.gather_fields(content, _find_records(content)[0], _HEADER)
-    return header["spare"][_usual(header)]
+    return _usual_records(content)[1]["spare"]
 
 
 def _csi(content: bytes, starts: np.ndarray, header: np.ndarray) -> np.ndarray:
@@ -65,21 +68,28 @@ def _csi(content: bytes, starts: np.ndarray, header: np.ndarray) -> np.ndarray:
     return csi * _scale(csi, header)[:, None, None]
 
 
-def _usual(header: np.ndarray) -> np.ndarray:
+def _usual_records(content: bytes) -> tuple[np.ndarray, np.ndarray, int]:
+    """The starts and headers of the CSI records to keep, and how many were dropped."""
+    starts, lost = find_records(content, 0, _FRAMING)
+    starts = starts[starts + _HEADER.itemsize <= len(content)]
+    header = records.gather_fields(content, starts, _HEADER)
+    is_csi = header["code"] == _CSI_CODE
     in_use = ((1 << _antennas(header)) * (np.arange(3) < header["receivers"][:, None])).sum(axis=1)
     layout = (header["receivers"], header["streams"], in_use, _is_wide(header))
-    keep = records.usual(_is_valid(header), *layout)
+    keep = records.usual(is_csi & _is_valid(header), *layout)
+    length = _HEADER.itemsize + int(header["csi_length"][keep][0])
+    keep[keep] = clock.in_sequence(header["clock"][keep], records.at(content, starts[keep], length))
     keep[keep] = ~_replayed(header["clock"][keep])
-    return keep
+    return starts[keep], header[keep], int((is_csi & ~keep).sum()) + lost
 
 
-def _replayed(clock: np.ndarray) -> np.ndarray:
+def _replayed(readings: np.ndarray) -> np.ndarray:
     """The driver sometimes logs a run of old packets again: the clock leaps back, then forward."""
-    steps = np.diff(clock.astype(np.uint32), prepend=clock[:1]).view(np.int32).astype(np.int64)
+    steps = np.concatenate([[0], clock.signed_steps(readings)])
     times = steps.cumsum()
     behind = times < np.maximum.accumulate(times)
     edges = np.flatnonzero(np.diff(behind)) + 1
-    replayed = np.zeros(len(clock), bool)
+    replayed = np.zeros(len(readings), bool)
     for start, end in zip(edges[::2], edges[1::2], strict=False):
         replayed[start:end] = steps[end] > -steps[start] / 2  # a restarted clock only creeps up
     return replayed
@@ -92,19 +102,6 @@ def _antennas(header: np.ndarray) -> np.ndarray:
 
 def _is_wide(header: np.ndarray) -> np.ndarray:
     return (header["rate"] & _RATE_IS_40MHZ) > 0
-
-
-def _find_records(content: bytes) -> tuple[np.ndarray, bool]:
-    """Where each CSI record starts, and whether the file ends part-way through a record."""
-    starts, position, size = [], 0, len(content)
-    while position + 3 <= size:
-        end = position + 2 + (content[position] << 8 | content[position + 1])
-        if end > size:
-            break
-        if content[position + 2] == _CSI_CODE and end - position >= _HEADER.itemsize:
-            starts.append(position)
-        position = end
-    return np.array(starts, dtype=np.int64), position != size
 
 
 def _is_valid(header: np.ndarray) -> np.ndarray:

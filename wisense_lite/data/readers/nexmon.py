@@ -9,7 +9,8 @@ from collections import Counter
 
 import numpy as np
 
-from wisense_lite.data.readers import records
+from wisense_lite.data.readers import clock, records
+from wisense_lite.data.readers.framing import Framing, find_records
 from wisense_lite.errors import WisenseError
 from wisense_lite.signal.subcarriers import OCCUPIED
 
@@ -35,6 +36,11 @@ _HEADER = np.dtype(
         ("chip", "<u2"),
     ]
 )
+# The empty upper halves of a stamp's two lengths, and then Nexmon's magic number.
+_FRAMINGS = {
+    "<": Framing("<8xI", uncounted=16, smallest=30, mark=rb"\0\0..\0\0.{42}\x11\x11", mark_at=10),
+    ">": Framing(">8xI", uncounted=16, smallest=30, mark=rb"\0\0..\0\0.{44}\x11\x11", mark_at=8),
+}
 _BANDWIDTHS = {2: 20, 3: 40, 4: 80}  # bits 11 to 13 of the channel field
 # Bits of (mantissa, exponent) for chips that pack floats; None for plain 16-bit integers.
 _CHIPS = {
@@ -56,9 +62,8 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
         raise WisenseError(
             "it does not hold Ethernet frames. Capture with `-i wlan0`, not `-i any`"
         )
-    starts, cut_short = _find_records(content, order)
-    stamp = records.gather_fields(content, starts, _STAMP.newbyteorder(order))
-    header = records.gather_fields(content, starts + _STAMP.itemsize, _HEADER)
+    starts, stamp, header, lost = _datagrams(content, order)
+    ticks = stamp["seconds"].astype(np.int64) * int(ticks_per_second) + stamp["ticks"]
     chosen = records.from_transmitter(header["transmitter"].tolist(), transmitter)
 
     width = (header["channel"] >> 11 & 7).astype(int)
@@ -69,37 +74,37 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
     )
     layout = (*divmod(header["channel"], 256), *divmod(header["chip"], 256))
     keep = np.flatnonzero(records.usual(chosen & whole, *layout))
+    bins = 16 << int(width[keep[0]])
+    length = _STAMP.itemsize + _HEADER.itemsize + 4 * bins
+    keep = keep[clock.first_copies(ticks[keep], records.at(content, starts[keep], length))]
     rows = keep[_group_links(header[keep])]  # (time, link)
 
-    bins = 16 << int(width[keep[0]])
     subcarriers, chip = OCCUPIED[_BANDWIDTHS[width[keep[0]]]], int(header["chip"][keep[0]])
 
     def unpack(some: slice) -> np.ndarray:
         body = records.gather(content, starts[rows[some].ravel()] + 16 + _HEADER.itemsize, 4 * bins)
         return _unpack(body, chip, subcarriers).reshape(*rows[some].shape, -1)
 
-    first = stamp[rows[:, 0]]
-    ticks = first["seconds"].astype(np.int64) * int(ticks_per_second) + first["ticks"]
     return records.Packets(
         records.in_blocks(unpack, len(rows)),
         subcarriers,
-        (ticks - ticks[0]) / ticks_per_second,
-        dropped=int(chosen.sum()) - rows.size + cut_short,
+        (ticks[rows[:, 0]] - ticks[rows[0, 0]]) / ticks_per_second,
+        dropped=int(chosen.sum()) - rows.size + lost,
     )
 
 
-def _find_records(content: bytes, order: str) -> tuple[np.ndarray, bool]:
-    """Where each Nexmon datagram starts. Other traffic in the pcap is passed over."""
-    read_length = struct.Struct(order + "8xI").unpack_from
-    starts, position, size = [], 24, len(content)
-    while position + 16 <= size:
-        length = read_length(content, position)[0]
-        if position + 16 + length > size:
-            break
-        if length >= _HEADER.itemsize and content[position + 58 : position + 60] == b"\x11\x11":
-            starts.append(position)
-        position += 16 + length
-    return np.array(starts, dtype=np.int64), position != size
+def _datagrams(
+    content: bytes, order: records.ByteOrder
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """Each datagram's start, stamp and header, and the number lost. Other traffic is skipped."""
+    starts, lost = find_records(content, 24, _FRAMINGS[order])
+    starts = starts[starts + _STAMP.itemsize + _HEADER.itemsize <= len(content)]
+    stamp = records.gather_fields(content, starts, _STAMP.newbyteorder(order))
+    header = records.gather_fields(content, starts + _STAMP.itemsize, _HEADER)
+    ours = (stamp["length"] >= _HEADER.itemsize) & (header["magic"] == 0x1111)
+    if not ours.any():
+        raise WisenseError(records.NO_PACKETS)
+    return starts[ours], stamp[ours], header[ours], lost
 
 
 def _group_links(header: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from wisense_lite.errors import WisenseError
 ByteOrder = Literal["<", ">"]
 COMMONEST = "commonest"  # in place of a transmitter's address
 _BLOCK = 2048  # packets
-_NO_PACKETS = "it holds no complete packet with CSI. Check that packets were being sent"
+NO_PACKETS = "it holds no complete packet with CSI. Check that packets were being sent"
 
 
 class Packets(NamedTuple):
@@ -25,13 +25,18 @@ class Packets(NamedTuple):
 def gather(content: bytes, starts: np.ndarray, length: int) -> np.ndarray:
     """`length` bytes from each of `starts`, one row each."""
     if len(starts) == 0:
-        raise WisenseError(_NO_PACKETS)
+        raise WisenseError(NO_PACKETS)
     return sliding_window_view(np.frombuffer(content, np.uint8), length)[starts]
 
 
 def gather_fields(content: bytes, starts: np.ndarray, fields: np.dtype) -> np.ndarray:
     """The header at each of `starts`, with named fields."""
     return gather(content, starts, fields.itemsize).view(fields)[:, 0]
+
+
+def at(content: bytes, starts: np.ndarray, length: int) -> Callable[[int], bytes]:
+    """A way to get one row of `gather`, without copying them all."""
+    return lambda row: content[starts[row] : starts[row] + length]
 
 
 def in_blocks(unpack: Callable[[slice], np.ndarray], packets: int) -> np.ndarray:
@@ -49,7 +54,7 @@ def in_blocks(unpack: Callable[[slice], np.ndarray], packets: int) -> np.ndarray
 def usual(valid: np.ndarray, *layout: np.ndarray) -> np.ndarray:
     """Which records are valid and have the commonest layout. Each part of a layout is a byte."""
     if not valid.any():
-        raise WisenseError(_NO_PACKETS)
+        raise WisenseError(NO_PACKETS)
     key = sum(part.astype(np.int64) << 8 * place for place, part in enumerate(layout))
     keys, counts = np.unique(np.asarray(key)[valid], return_counts=True)
     return valid & (key == keys[counts.argmax()])
@@ -71,12 +76,6 @@ def from_transmitter(addresses: Sequence[bytes], wanted: str | None) -> np.ndarr
 def refuse_transmitter(transmitter: str | None) -> None:
     if transmitter is not None:
         raise WisenseError("a transmitter can be chosen only in Nexmon and ESP32 captures")
-
-
-def elapsed(microseconds: np.ndarray) -> np.ndarray:
-    """Seconds since the first packet, from a 32-bit clock that wraps every 72 minutes."""
-    steps = np.mod(np.diff(microseconds.astype(np.int64)), 2**32)
-    return np.concatenate([[0], steps.cumsum()]) / 1e6
 
 
 def as_complex(pairs: np.ndarray) -> np.ndarray:
