@@ -6,6 +6,7 @@ import zlib
 
 import numpy as np
 import pytest
+import torch
 from benchmarks import rival_codecs
 from capture_files import example
 from numpy.testing import assert_allclose, assert_array_equal
@@ -35,6 +36,19 @@ def nmse(original, decoded):
 def wandering(shape, rng, is_complex=False):
     parts = 5 + rng.normal(size=(2, *shape)).cumsum(-1) / 10
     return parts[0] + 1j * parts[1] if is_complex else parts[0]
+
+
+def test_a_tensor_or_a_list_is_compressed_as_its_array_is(tmp_path):
+    array = wandering((1, 4, 40), np.random.default_rng(0))
+    for name, source in {"a": array, "b": torch.tensor(array), "c": array.tolist()}.items():
+        compress(source, tmp_path / name)
+    assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 1
+
+
+def test_records_left_out_of_a_compressed_capture_are_counted(tmp_path, file, capsys):
+    (twice := tmp_path / "twice.dat").write_bytes(2 * example("intel"))
+    main(["compress", str(twice), str(file)])
+    assert "12 records were damaged" in capsys.readouterr().err
 
 
 def test_the_entropy_coder_is_lossless_and_near_shannons_limit():

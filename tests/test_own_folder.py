@@ -135,6 +135,9 @@ def test_a_label_table_as_spreadsheets_save_it(folder, resave):
         (TABLE.replace("a/take 2", "take 2").encode(), "could be a/take 2.csv or b/take 2.csv"),
         (TABLE.replace("Zoë", "zoë", 1).encode(), "both 'zoë' and 'Zoë'"),
         (TABLE.replace("007", "7", 1).encode(), "both '7' and '007'"),
+        (TABLE.replace("007", "7.00", 1).encode(), r"both '7\.00' and '007'"),
+        (b"file,label\na/take 1.csv,1\na/take 2.csv,1.0", r"label is written both '1' and '1\.0'"),
+        (TABLE.replace("person", "recording").encode(), "label differs. Make them two recordings"),
         ((TABLE + "a/take 1.csv,other,Zoë").encode(), "line 8 lists a/take 1.csv again"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -167,6 +170,12 @@ def test_every_bad_file_is_named_with_its_cause(folder, content, cause):
     for name in ("a/bad.csv", "a/worse.csv"):
         (folder / name).write_bytes(content)
     with pytest.raises(WisenseError, match=rf"a/bad\.csv: .*{cause}.*\n  a/worse\.csv"):
+        load_folder(folder)
+
+
+def test_a_broken_link_is_named_like_any_bad_file(folder):
+    (folder / "a" / "latest.csv").symlink_to(folder / "gone")
+    with pytest.raises(WisenseError, match=r"a/latest\.csv: .*No such file"):
         load_folder(folder)
 
 

@@ -1,10 +1,13 @@
 """From a capture or an array to a compressed file (chapter 13)."""
 
+import os
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from wisense_lite.codec import transform
 from wisense_lite.codec.container import write_blocks
@@ -28,7 +31,7 @@ class Report(NamedTuple):
 
 
 def compress(
-    source: str | Path | Capture | np.ndarray,
+    source: str | Path | Capture | ArrayLike,
     target: str | Path,
     nmse: float | None = None,
     amplitude: bool = False,
@@ -43,6 +46,9 @@ def compress(
     _check_settings(nmse, model)
     refuse_existing(target := Path(target).expanduser(), overwrite, source)
     array, capture = _open(source)
+    if capture is not None and capture.dropped > 1:  # one is usual: the last, cut short
+        note = f"{capture.dropped} records were damaged or unlike the rest, and are left out."
+        warnings.warn(note, stacklevel=2)
     totals = np.zeros(2)  # the energy of the error, and of the signal
 
     def blocks(header: Header) -> Iterator[bytes]:
@@ -89,11 +95,12 @@ def _encode(
 
 
 def _open(
-    source: str | Path | Capture | np.ndarray,
+    source: str | Path | Capture | ArrayLike,
 ) -> tuple[Callable[[], np.ndarray], Capture | None]:
     """A way to get the array. A .npy file is mapped afresh each time, so it never fills memory."""
-    if isinstance(source, np.ndarray):
-        return lambda: source, None
+    if not isinstance(source, str | os.PathLike | Capture):
+        array = np.asarray(source)
+        return lambda: array, None
     if not isinstance(source, Capture) and _is_npy(path := Path(source).expanduser()):
         return lambda: _map(path), None
     capture = source if isinstance(source, Capture) else read_capture(source)

@@ -26,7 +26,7 @@ def files_in(place: Path) -> Iterator[dict[str, File]]:
     if place.is_dir():
         paths = (Path(top, n) for top, _, names in os.walk(place, followlinks=True) for n in names)
         found = {
-            path.relative_to(place).as_posix(): File(path.stat().st_size, partial(open_bytes, path))
+            path.relative_to(place).as_posix(): File(_size(path), partial(open_bytes, path))
             for path in paths
             if not _is_hidden(path.relative_to(place).as_posix())
         }
@@ -63,6 +63,10 @@ def unwrapped(names: list[str]) -> dict[str, str]:
     levels = zip(*(name.split("/")[:-1] for name in names), strict=False)
     shared = sum(1 for _ in takewhile(lambda folders: len(set(folders)) == 1, levels))
     return {name: name.split("/", shared)[-1] for name in names}
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0  # a broken link fails when it is opened
 
 
 def _is_hidden(name: str) -> bool:

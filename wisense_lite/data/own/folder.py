@@ -134,9 +134,10 @@ def _recordings(rows: labelling.Rows, beginnings: dict[str, bytes]) -> list[str]
         recordings.append(row.get("recording", original))
         for other in (original, firsts.setdefault(recordings[-1], name)):
             if differing := [key for key in row if row[key] != rows[other][key]]:
+                cure = "Remove the copy" if other == original else "Make them two recordings"
                 raise WisenseError(
                     f"{other} and {name} are the same recording, but their {differing[0]} differs. "
-                    "Remove the copy, or correct it."
+                    f"{cure}, or correct it."
                 )
     return recordings
 

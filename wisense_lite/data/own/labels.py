@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
@@ -50,9 +51,8 @@ def check_spelling(rows: Rows) -> None:
     """`Ana` and `ana` as two people would put one person on both sides of a split."""
     spellings: dict[tuple[str, str], str] = {}
     for column, value in (pair for row in rows.values() for pair in row.items()):
-        loosely = value.casefold()
-        if column != "label" and value.removesuffix(".0").isdecimal():
-            loosely = value.removesuffix(".0").lstrip("0")
+        number = re.fullmatch(r"(\d+)([.,]0+)?", value)  # a spreadsheet may turn 007 into 7.0
+        loosely = number[1].lstrip("0") if number else value.casefold()
         if (other := spellings.setdefault((column, loosely), value)) != value:
             raise WisenseError(
                 f"The {column} is written both {other!r} and {value!r}. Write it one way, or if "
