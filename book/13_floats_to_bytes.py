@@ -202,27 +202,41 @@ show(files.round(1), trained.source, "The test walks, at γ = 64, against their 
 measured, source = recorded_codecs()
 styles = {"transform": "o-", "SwinFi": "s-", "SwinFi, floats": "s:", "SZ3": "^-", "zfp": "v-"}
 
-fig, axes = panels(2, height=3.4, sharex=True)
-for ax, score, unit in zip(axes, ("NMSE", "accuracy"), ("dB", "%"), strict=True):
-    for codec, style in styles.items():
-        own = measured[measured["codec"] == codec]
-        ax.plot(own["ratio"], own[score], style, color=COLOURS[codec.split(",")[0]], ms=4)
-    ax.set(xscale="log", xlabel="times smaller than float32", ylabel=f"{score} ({unit})")
-axes[1].axhline(measured["accuracy"][0], color="black", linestyle=":", linewidth=1)
-fig.legend(axes[1].lines, [*styles, "uncompressed"], loc="outside upper center", ncols=3)
-show(fig, source, "On the left, lower is better. On the right, higher is.")
+
+def draw_codecs(second):
+    fig, axes = panels(2, height=3.4, sharex=True)
+    for ax, score in zip(axes, ("NMSE", second), strict=True):
+        for codec, style in styles.items():
+            own = measured[measured["codec"] == codec]
+            ax.plot(own["ratio"], own[score], style, color=COLOURS[codec.split(",")[0]], ms=4)
+        ax.set(xscale="log", xlabel="times smaller than float32")
+    axes[0].set(ylabel="NMSE (dB)")
+    axes[1].set(ylabel="accuracy (%)", ylim=(10, 85))
+    axes[1].axhline(measured["accuracy"][0], color="black", linestyle=":", linewidth=1)
+    fig.legend(axes[1].lines, [*styles, "uncompressed"], loc="outside upper center", ncols=3)
+    return fig
+
+
+lessons = {"original data": "accuracy", "decoded data": "retrained"}
+caption = "On the left, lower is better. On the right, higher is."
+live(lambda name: draw_codecs(lessons[name]), "Trained on", list(lessons), source, caption)
 
 # %% [markdown]
 # Start on the left. At any error, the transform codec makes the smallest file: between −37 and
 # −32 dB, 4 to 13 times smaller than SZ3's. That is why it is the package's default. It also needs
 # no model, so it cannot meet data that is unlike its training set.
 #
-# Now the right, which has two surprises. First, **accuracy collapses at errors that sound tiny.**
-# At −32 dB the error holds less than a thousandth of the energy, and half of the accuracy is gone.
-# Second, the order changes. At about a hundred times smaller, SwinFi has the larger error and the
-# *better* accuracy, though with one seed and 168 test recordings that lead is not certain.
+# Now the right. **Accuracy collapses at errors that sound tiny.** At −32 dB the error holds less
+# than a thousandth of the energy, and half of the accuracy is gone. But is the *information* gone?
+# A classifier also fails when its input merely looks unlike what it was taught. To tell the two
+# apart, we put the training recordings through each codec too. Move the slider.
 #
-# To see how a small error can do such harm, look at what is thrown away first.
+# Most of the loss comes back. With the transform codec, files two hundred times smaller now score
+# as well as the originals. Only beyond that does accuracy really fall, and there SwinFi does about
+# as well as the transform codec, in spite of its larger error. (With 168 test recordings, each
+# score is uncertain by about seven points.) So **train on the data that you will be given.**
+#
+# To see why decoded data looks so different to a classifier, look at what is thrown away first.
 
 
 # %%
@@ -246,13 +260,13 @@ explore(draw_loss, gait.source, target=(-45.0, -20.0, 0.5))
 
 # %% [markdown]
 # A codec that minimises squared error keeps what is large. The static part is large, and the quick,
-# faint ripples of a limb are small, so they go first. Those ripples are just what a classifier of
-# movement reads. (Ours was trained on the originals, so it also misses their noise. One trained on
-# decoded data might win some of the loss back.)
+# faint ripples of a limb are small, so they go first, along with the noise. Our classifier reads
+# how much power there is at each speed. If it learned from the originals, every decoded recording
+# now looks too calm.
 #
-# For this reason `compress`, if you name no NMSE, sets its step from each stretch's own *movement*,
-# and not from its total energy. The files are larger, about a sixth of the original on ESP-Fi HAR,
-# and the accuracy stays within a point of the uncompressed data's.
+# A default should not make anyone retrain. So `compress`, if you name no NMSE, sets its step from
+# each stretch's own *movement*, and not from its total energy. The files are larger, about a sixth
+# of the original on ESP-Fi HAR, and the accuracy stays within a point of the uncompressed data's.
 #
 # ## The cost at the edge
 #
@@ -291,7 +305,8 @@ show(
 #   from what a learned transform leaves out.
 # - Compare codecs in bytes. A ratio of floats can be out by a factor of eight.
 # - A classical transform, with no training, is a strong rival to a learned one.
-# - Choose the error by the task. In CSI, the useful part is among the first to be rounded away.
+# - Choose the error by the task. A tiny error can break a classifier, unless it was trained on
+#   decoded data too.
 #
 # ## Exercises
 #
@@ -336,7 +351,7 @@ def rounding_nmse(values, step):
 check("rounding NMSE", rounding_nmse)
 
 # %% [markdown]
-# **3.** Compress `gait.csi[0]`, which is complex, at −30 dB. Why is the file so much larger than
+# **3.** Compress `gait.csi[0]`, which is complex, at −25 dB. Why is the file so much larger than
 # twice the amplitude's? Chapter 2 has the answer, and suggests a remedy.
 #
 # **4.** A project. The SwinFi paper closes by looking ahead to *generating* CSI from the latent.

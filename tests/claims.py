@@ -218,7 +218,14 @@ def chapter_8(v):
     assert v.leads["ours"][trained].idxmax() == v.leads["printed"].idxmin() == "CPC"
     assert v.leads["ours"]["time average"] == approx(50, abs=1)
     assert [run["method"] for run in v.rooms_table.runs if is_falling(run)] == ["AutoFi"]
+    by_seed = v.longer.rows.pivot_table("accuracy", "seed", "method")
+    gaps = by_seed["CAPC"] - by_seed["untrained encoder"]
+    assert (gaps.min(), gaps.max()) == approx((0.5, 4), abs=0.1)
     if hasattr(v, "har_results"):
+        plain, measured, learned = v.controls.values()
+        in_table = har.loc[("random split", "untrained encoder", "linear"), "accuracy"]
+        assert sorted(plain)[1] == plain[0] == approx(in_table, abs=0.3)
+        assert (np.mean(measured), np.mean(learned)) == approx((27, 26), abs=0.5)
         later, new = (means(results).mean(axis=1) for results in v.har_results.values())
         assert later.drop("motion spectrum").between(17, 35).all()
         assert new.drop("motion spectrum").max() < 23
@@ -456,7 +463,11 @@ def chapter_13(v):
     assert np.interp(-32, ours["NMSE"], ours["accuracy"]) == approx(whole / 2, abs=4)
     assert (np.interp(swinfi["ratio"], ours["ratio"], ours["NMSE"]) < swinfi["NMSE"]).all()
     first = swinfi.iloc[0]
-    assert first["accuracy"] > np.interp(first["ratio"], ours["ratio"], ours["accuracy"])
+    assert (ours["retrained"] > whole - 2).tolist() == (ours["ratio"] < 250).tolist()
+    assert ours["ratio"][ours["ratio"] < 250].max() == approx(200, abs=15)
+    level = np.interp(np.log(swinfi["ratio"]), np.log(ours["ratio"]), ours["retrained"])
+    assert np.abs(swinfi["retrained"] - level).max() < 4
+    assert 196 * np.sqrt(whole / 100 * (1 - whole / 100) / 168) == approx(7, abs=0.7)
     assert first["ratio"] / codec["SwinFi, floats"]["ratio"].iloc[0] == approx(8, abs=1)
     default = codec["transform, default"].iloc[0]
     assert default["ratio"] == approx(6, abs=0.5)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -33,33 +34,40 @@ def against_ours(values, rival):
 def activities():
     har = load_dataset("esp-fi-har").map(lambda amplitude: amplitude[..., :768])
     train, test = har.split(trial=range(1, 8))
-    blocks = test.clips(256).csi
+    known, blocks = train.clips(256), test.clips(256).csi
 
     def features(some_blocks):  # each recording's three blocks, joined and averaged in fours
         joined = np.concatenate([some_blocks[third::3] for third in range(3)], axis=-1)
         return speeds_and_order(torch.tensor(joined).unflatten(-1, (-1, 4)).mean(-1))
 
-    probe = fit_probe(features(train.clips(256).csi), train.labels)
-
-    def scored(codec, size, decoded):
-        predicted = apply_frozen(probe, features(decoded)).argmax(1).numpy()
-        return row(codec, blocks, size, decoded) | {"accuracy": accuracy(predicted, test.labels)}
+    def scored(codec, through, *settings):
+        """`through` gives the size and the decoded values. One probe learns from those too."""
+        size, decoded = through(blocks, *settings)
+        scores = row(codec, blocks, size, decoded)
+        lessons = {"accuracy": known.csi, "retrained": through(known.csi, *settings)[1]}
+        for name, seen in lessons.items():
+            probe = fit_probe(features(seen), train.labels)
+            predicted = apply_frozen(probe, features(decoded)).argmax(1).numpy()
+            scores[name] = accuracy(predicted, test.labels)
+        return scores
 
     with np.errstate(divide="ignore"):
-        yield scored("none", blocks.nbytes, blocks) | {"NMSE": None}
-    yield scored("transform, default", *ours(blocks))
+        yield scored("none", lambda values: (values.nbytes, values)) | {"NMSE": None}
+    yield scored("transform, default", ours)
     for target in (-44, -40, -37, -35, -32, -28, -24):
-        yield scored("transform", *ours(blocks, target))
-        yield against_ours(blocks, scored("SZ3", *sz3(blocks, target)))
+        yield scored("transform", ours, target)
+        yield against_ours(blocks, scored("SZ3", sz3, target))
     for tolerance in 2.0 ** np.arange(2, 7):
-        yield against_ours(blocks, scored("zfp", *zfp(blocks, tolerance)))
+        yield against_ours(blocks, scored("zfp", zfp, tolerance))
     for config in SWINFI:
-        trained = train_swinfi(train.clips(256), config, steps=600)
-        model = LatentCodec.fit(trained, train.clips(256))
-        floats = apply_frozen(model.model, torch.tensor(blocks)).numpy()
-        latent = apply_frozen(model.model, torch.tensor(blocks), model.model.encode)
-        yield scored("SwinFi, floats", 4 * latent.numel(), floats)
-        yield scored("SwinFi", *ours(blocks, model=model))
+        codec = LatentCodec.fit(train_swinfi(known, config, steps=600), known)
+        yield scored("SwinFi, floats", as_floats, codec.model)
+        yield scored("SwinFi", partial(ours, model=codec))
+
+
+def as_floats(values, model):
+    latent = apply_frozen(model, torch.tensor(values), model.encode)
+    return 4 * latent.numel(), apply_frozen(model, torch.tensor(values)).numpy()
 
 
 def captures():

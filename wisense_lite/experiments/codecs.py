@@ -17,6 +17,9 @@ _SOURCE = esp_fi_har.SOURCE.using("trials 8–10; SwinFi had 600 steps, 1 seed")
 
 
 def recorded_codecs() -> tuple[pd.DataFrame, Source]:
-    """On `esp-fi-har`. `our ratio` is the transform codec's, at the same NMSE as that row."""
+    """On `esp-fi-har`. `our ratio` is the transform codec's, at the same NMSE as that row.
+
+    `accuracy` is a probe's that was trained on the originals, and `retrained` on decoded data.
+    """
     rows = json.loads(RESULTS.read_bytes())["esp-fi-har"]
     return pd.DataFrame(rows), replace(_SOURCE, recorded=True)
