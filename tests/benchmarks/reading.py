@@ -16,8 +16,6 @@ from wisense_lite import read_capture
 sys.path.append(str(Path(__file__).parents[1]))
 from capture_files import example
 
-HEADER_BYTES = {"intel": 0, "atheros": 0, "nexmon": 24, "esp32": example("esp32").index(b"\n") + 1}
-
 
 def with_csiread(name, path):
     reader = {
@@ -36,10 +34,9 @@ def with_csikit(name, path):
 
 
 def compare(name, packets, folder):
-    content, start = example(name, 100), HEADER_BYTES[name]
     path = str(Path(folder) / {"nexmon": "a.pcap", "esp32": "a.csv"}.get(name, "a.dat"))
-    Path(path).write_bytes(content[:start] + content[start:] * (packets // 100))
-    Path(path + ".bare").write_bytes(content[start:] * (packets // 100))  # csiread takes no header
+    Path(path).write_bytes(content := example(name, packets))
+    Path(path + ".bare").write_bytes(content.partition(b"\n")[2])  # csiread takes no header
     jobs = {"ours": lambda: read_capture(path), "csiread": lambda: with_csiread(name, path)}
     times = side_by_side(jobs, rounds=9)
     if packets <= 1000:  # it would take minutes on the larger files
@@ -50,6 +47,6 @@ def compare(name, packets, folder):
 
 
 with tempfile.TemporaryDirectory() as folder:
-    for name in HEADER_BYTES:
+    for name in ("intel", "atheros", "nexmon", "esp32"):
         for packets in (1000, 50_000):
             compare(name, packets, folder)
