@@ -30,10 +30,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from torch.optim.swa_utils import update_bn
 
 from wisense_lite import load_dataset
 from wisense_lite.capc.config import METHODS
+from wisense_lite.capc.evaluation import embed, untrained_like
 from wisense_lite.capc.pretraining import pretrain
+from wisense_lite.capc.windows import MinMax, segment
 from wisense_lite.display import (
     COLOURS,
     calculated,
@@ -50,9 +53,11 @@ from wisense_lite.display.result_plots import plot_lines, plot_paired
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import few_shot, spectrum_features
 from wisense_lite.experiments.intervals import summarise, with_lead
-from wisense_lite.experiments.protocols import in_fours
+from wisense_lite.experiments.measures import Bench
+from wisense_lite.experiments.protocols import in_fours, splits
 from wisense_lite.experiments.results import recorded
 from wisense_lite.probe import fit_probe
+from wisense_lite.training import best_device
 
 # %% [markdown]
 # ## The experiment
@@ -295,9 +300,10 @@ show(fig, longer.source, "Table 1's last row and the controls (95% intervals). D
 
 # %% [markdown]
 # CAPC is above the untrained encoder at every number of shots, by two points on average. Yet
-# the margin on that lead is about four, because one untrained encoder is luckier than another. And
-# raw amplitude is right beside CAPC. CAPC's best and worst seeds are nearly two points apart, which
-# is more than AutoFi's lead. So the paper's promise is neither kept nor broken here.
+# the margin on that lead is about four, because it runs from half a point to four between seeds,
+# and three seeds pin a mean down poorly. And raw amplitude is right beside CAPC. CAPC's best and
+# worst seeds are nearly two points apart, which is more than AutoFi's lead. So the paper's promise
+# is neither kept nor broken here.
 #
 # With sixty signs, and an average over all shots, this is not our first experiment's five points
 # measured again. But it shows a margin that was there all along, and that one seed hid.
@@ -357,8 +363,9 @@ order = [name for name in ours.index if name != "CAPC"]  # with no uplink, there
 
 def draw_measured(result, classes, span, shots):
     rows = result.rows if shots == "mean" else result.rows[result.rows["shots"] == shots]
-    fig, axes = panels(2, height=3.1, sharey=True)
-    for ax, (split, own) in zip(axes, rows.groupby("split"), strict=True):
+    rooms = rows["split"].nunique() // 2
+    fig, axes = panels(2, rooms, height=3.1 * rooms, sharey=True)
+    for ax, (split, own) in zip(axes.flat, rows.groupby("split"), strict=True):
         table = own.pivot_table("accuracy", "method", "evaluation").reindex(order)
         plot_rings(ax, table["linear"].fillna(table["supervised"]), table["semi-supervised"])
         ax.axvline(100 / classes, color="black", linestyle=":")
@@ -375,37 +382,75 @@ draw_activities = partial(draw_measured, har_table, 7, (5, 40))
 live(draw_activities, "Shots", ["mean", *ours.columns], har_table.source, caption)
 
 # %% [markdown]
-# On the left, pre-training seems to pay. On average, all five frozen encoders lead the untrained
-# one, by four to eight points. The paper's order does not hold, since CPC is first where the paper
-# has it last. But with one seed and two draws, take that as a hint and no more.
+# On the right, every network is within two points of the untrained one, and the time average is at
+# chance. The margins on those leads are four points or more, and two of the forty pre-trainings had
+# not levelled off, so a gain is not ruled out.
 #
-# On the right, the gain has all but gone. Every network is within two points of the untrained one,
-# and the time average is at chance. The margins on those leads are four points or more, and two of
-# the forty pre-trainings had not levelled off, so a gain is not ruled out. But what the encoders
-# learned may well be about the people that they had met, and a random split would never have raised
-# that doubt.
+# On the left, pre-training seems to pay. On average, all five frozen encoders lead the untrained
+# one, by four to eight points. Five out of five sounds like strong evidence. But all five leads are
+# over the *same* untrained encoder, and it may just be a poor one. It also has a handicap. Its
+# batch norm has never seen CSI, while any pre-training measures the means and deviations on the
+# way, whatever else it learns. So let us try six untrained encoders, before and after their batch
+# norm has had one look at the unlabelled pool. No weight is changed.
+
+# %% tags=["measured"]
+at_random = splits("esp-fi-har", har_table.scale)[0]
+parts = at_random.pool.load(), at_random.test.load()
+
+
+def frozen_score(encoder):
+    bench = Bench(encoder, *parts, shots=ours.columns, draws=2)
+    return bench.probe(partial(embed, encoder))["accuracy"].mean()
+
+
+windows = segment(MinMax.fit(parts[0].amplitude)(parts[0].amplitude))
+untrained = [untrained_like(har_model.encoder, seed) for seed in range(6)]
+controls = {"untrained": [frozen_score(encoder) for encoder in untrained]}
+for encoder in untrained:
+    update_bn([windows], encoder, best_device())
+controls["batch norm measured"] = [frozen_score(encoder) for encoder in untrained]
+
+# %% tags=["measured"]
+in_table = har_table.rows.query("split == 'random split' and evaluation == 'linear'")
+controls["pre-trained"] = in_table.groupby("method")["accuracy"].mean().filter(METHODS).tolist()
+
+fig, ax = panels(height=1.9)
+sns.swarmplot(controls, orient="h", color="C0", size=7, ax=ax)
+ax.plot(controls["untrained"][0], 0, "ko", markersize=13, fillstyle="none")
+ax.set(xlabel="accuracy (%) on the random split, averaged over the shots")
+caption = "Each dot is one frozen encoder. The ring marks the control in the figure above."
+show(fig, [har.source.using("6 seeds, 2 label draws"), har_table.source], caption)
+
+# %% [markdown]
+# The gain has gone. Our control was the second worst of the six, and with batch norm measured, the
+# untrained encoders average 27%, against 26% for the pre-trained ones. **A control is a random draw
+# too.** On the right-hand side we were safer, since each person had an untrained encoder of their
+# own.
 #
 # ### From one room to another
 #
 # That experiment stayed in one room, and the paper's promise is about moving to the next. Our
 # closest match to it is `two-room-har`: five people doing eleven activities in two rooms, recorded
-# in exactly SignFi's shape. We pre-trained in its meeting room, and drew the labels and the test
-# set from its bedroom. (We have not run this table the other way round.)
+# in exactly SignFi's shape. We pre-trained in one room, and drew the labels and the test set from
+# the other. Then we swapped the rooms.
 
 # %%
 rooms_table = recorded("capc-table1", "two-room-har")
-caption = "Pre-trained in another room. Rings are fine-tuned, and dotted is chance."
+caption = "Titles name the room of the labels. Rings are fine-tuned, and dotted is chance."
 draw_rooms = partial(draw_measured, rooms_table, 11, (0, 90))
 live(draw_rooms, "Shots", ["mean", *ours.columns], rooms_table.source, caption)
 
 # %% [markdown]
-# These scores look far healthier, at about five times chance even on unseen people. Cover the last
-# three rows, and you might call it a success. But on average, *every* pre-trained encoder is behind
-# the untrained one, on both sides. And on the random split, the winner is the time average.
+# These scores look far healthier: even on unseen people, about five times chance in the bedroom,
+# and three or four in the meeting room. Cover the last three rows, and you might call it a success.
+# But in the bedroom, on average, *every* pre-trained encoder is behind the untrained one. In the
+# meeting room, they fall on both sides of it.
 #
-# That last fact is a warning about the data. Some of its recordings are slices of one long take,
-# and a random split puts such slices on both sides. Hold out a whole person, and the time average
-# loses 24 points. So trust the right-hand panel, and let us put margins on it.
+# The top left panel holds a warning about the data, for its winner is the time average. Some of the
+# recordings are slices of one long take, and a random split puts such slices on both sides. Hold
+# out a whole person, and the time average loses about twenty points in either room. So trust the
+# right-hand panels, and let us put margins on them. The same five people were in both rooms, so we
+# average each person's two scores first.
 
 # %%
 frozen = with_lead(rooms_table.rows).dropna(subset="person").query("evaluation == 'linear'")
@@ -414,27 +459,29 @@ leads = leads.rename(columns={"accuracy": "ours"})
 leads.insert(0, "printed", printed.CAPC_TABLE_1_LINEAR.mean(axis=1))
 caption = (
     "Accuracy (%) of frozen encoders, averaged over the shots: printed for SignFi, and ours on "
-    "unseen people. The lead over the untrained encoder is in points, with its 95% margin."
+    "unseen people, over both rooms. The lead over the untrained encoder is in points, with its "
+    "95% margin."
 )
 show(leads.round(1), [printed.capc_paper("Table 1"), rooms_table.source], caption)
 
 # %% [markdown]
-# Only Barlow Twins is behind by more than its margin. For the rest, five people are too few to show
-# that pre-training does harm. But they are enough to rule out much help from runs of this length:
-# no pre-trained encoder's interval reaches a gain of four points. (All of the runs but one of
-# AutoFi's had levelled off.) And once again CPC, which the paper ranks last, is the best of the
-# five.
+# No pre-training is clearly ahead of the untrained encoder, and Barlow Twins is clearly behind. For
+# the rest, five people are too few to say, and half of AutoFi's runs were still
+# learning. Once again CPC, which the paper ranks last, is the best of the five. It is also the only
+# one that gets past raw amplitude, by a point.
 #
-# How could training leave an encoder no better than random weights, or worse? Here is one guess.
-# The time average alone gets half of the answers right, so much of the label is in the static part.
-# Random weights pass that along with everything else, while pre-training chooses what to keep, and
-# it chose in a different room. Chapter 9 takes the static part away, to see how much rests on it.
+# How could training leave an encoder worse than random weights, as it seems to in the bedroom? Here
+# is one guess. There the time average alone gets half of the answers right, so much of the label is
+# in the static part. Random weights pass that along with everything else, while pre-training
+# chooses what to keep, and it chose in a different room. Chapter 9 takes the static part away, to
+# see how much rests on it.
 #
 # ## Take-aways
 #
 # - A linear probe on a frozen encoder measures what pre-training put within easy reach.
 # - A score needs controls. Here, an untrained encoder gets most of what CAPC gets, or more.
-# - Use the same label draws for every method, and compare them in pairs. Then vary the seed.
+# - Use the same label draws for every method, and compare them in pairs. Then vary the seed, the
+#   control's too.
 # - Decide what "new" should mean, whether trial, person or room, and split on that.
 #
 # ## Exercises

@@ -107,10 +107,9 @@ show_claims(capc.TABLE_1)
 #
 # The five comparisons that we can make on each measured dataset are inconclusive too. On ESP-Fi HAR
 # their leads are within a point of zero, but no method gets far above chance on unseen people, so
-# they say little. In `two-room-har`'s bedroom every method is far above chance. There CAPC\* leads
+# they say little. In `two-room-har` every method is far above chance. Over both rooms, CAPC\* leads
 # supervised learning by three points with 2 or 4 shots. Over all shots, it trails an untrained
-# encoder by four. Both margins are about six. (We recorded the bedroom alone, and the cards'
-# command runs the meeting room too.)
+# encoder by two. Those margins are five and six.
 #
 # ## CAPC: transfer
 

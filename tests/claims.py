@@ -206,18 +206,24 @@ def chapter_8(v):
     assert unseen["lead ±"].drop("untrained encoder").min() > 4
     held_out = [is_falling(run) for run in v.har_table.runs if run.get("person")]
     assert (sum(held_out), len(held_out)) == (2, 40)
-    leaky, strict = (rooms.loc[f"bedroom, {s}"] for s in ("random split", "unseen people"))
-    trained = methods.drop("CAPC")
-    assert max(side.loc[trained, "lead"].max() for side in (leaky, strict)) < 0
-    assert leaky["accuracy"].idxmax() == ("time average", "linear")
-    assert (leaky - strict)["accuracy"]["time average", "linear"] == approx(24, abs=0.5)
-    assert strict["accuracy"].between(4.5 * 100 / 11, 6 * 100 / 11).all()
-    hopeful = (v.leads["lead"] + v.leads["lead ±"])[trained]
-    assert trained[hopeful < 0].tolist() == ["Barlow Twins"]
-    assert hopeful.max() < 4
+    trained, average = methods.drop("CAPC"), ("time average", "linear")
+    for room, times_chance in {"bedroom": (4.5, 6), "meeting": (2.9, 4.2)}.items():
+        leaky, strict = (rooms.loc[f"{room}, {s}"] for s in ("random split", "unseen people"))
+        for side in (leaky, strict):
+            ahead = side.loc[trained, "lead"] > 0
+            assert (ahead.any(), ahead.all()) == (room == "meeting", False)
+        assert (leaky - strict)["accuracy"][average] == approx(20, abs=4.5)
+        assert (strict["accuracy"] / (100 / 11)).between(*times_chance).all()
+    assert rooms.loc["bedroom, random split", "accuracy"].idxmax() == average
+    assert rooms.loc["bedroom, unseen people", "accuracy"][average] == approx(50, abs=1)
+    assert rooms.loc["meeting, unseen people", "accuracy"][average] < 35
+    clear = v.leads["lead"].abs() > v.leads["lead ±"]
+    assert v.leads.index[clear].tolist() == ["Barlow Twins"] == [v.leads["lead"].idxmin()]
     assert v.leads["ours"][trained].idxmax() == v.leads["printed"].idxmin() == "CPC"
-    assert v.leads["ours"]["time average"] == approx(50, abs=1)
-    assert [run["method"] for run in v.rooms_table.runs if is_falling(run)] == ["AutoFi"]
+    over_raw = v.leads["ours"][trained] - v.leads["ours"]["raw amplitude"]
+    assert over_raw[over_raw > 0].tolist() == approx([1], abs=0.3)
+    falling = [run["method"] for run in v.rooms_table.runs if is_falling(run)]
+    assert (falling, len(v.rooms_table.runs)) == (["AutoFi"] * 6, 5 * 12)
     by_seed = v.longer.rows.pivot_table("accuracy", "seed", "method")
     gaps = by_seed["CAPC"] - by_seed["untrained encoder"]
     assert (gaps.min(), gaps.max()) == approx((0.5, 4), abs=0.1)
@@ -484,10 +490,11 @@ def chapter_14(v):
     assert all(abs(lead.value) < 3 and 4 < lead.margin < 6 for lead in leads)
     on_har = [found(w, recorded("capc-table1", "esp-fi-har")) for w in (*between_methods, control)]
     assert [(f.verdict, abs(f.value) < 1) for f in on_har if f] == [(INCONCLUSIVE, True)] * 5
-    in_bedroom = recorded("capc-table1", "two-room-har")
-    rooms = [f for w in (*between_methods, control) if (f := found(w, in_bedroom))]
+    assert (round(on_har[-1].value), round(on_har[-1].margin)) == (1, 7)  # as the README says
+    in_rooms = recorded("capc-table1", "two-room-har")
+    rooms = [f for w in (*between_methods, control) if (f := found(w, in_rooms))]
     assert [f.verdict for f in rooms] == [INCONCLUSIVE] * 5
-    assert [(round(f.value), round(f.margin)) for f in (rooms[0], rooms[-1])] == [(3, 6), (-4, 6)]
+    assert [(round(f.value), round(f.margin)) for f in (rooms[0], rooms[-1])] == [(3, 5), (-2, 6)]
     for words in ("4 shots, CAPC leads supervised", "4 shots, CAPC leads the other"):
         assert found(words).value + found(words).margin < claim_that(words).printed
     assert found("After transfer, CAPC leads the other").verdict == FAILS
