@@ -299,11 +299,11 @@ ax.axhline(100 / 60, color="black", linestyle=":")
 show(fig, longer.source, "Table 1's last row and the controls (95% intervals). Dotted is chance.")
 
 # %% [markdown]
-# CAPC is above the untrained encoder at every number of shots, by two points on average. Yet
-# the margin on that lead is about four, because it runs from half a point to four between seeds,
-# and three seeds pin a mean down poorly. And raw amplitude is right beside CAPC. CAPC's best and
-# worst seeds are nearly two points apart, which is more than AutoFi's lead. So the paper's promise
-# is neither kept nor broken here.
+# CAPC is above the untrained encoder at every number of shots, by two points on average. Yet the
+# margin on that lead is about four, because it runs from half a point to four between seeds, and
+# three seeds pin a mean down poorly. And raw amplitude is right beside CAPC. CAPC's best and worst
+# seeds are nearly two points apart, which is more than AutoFi's lead. So the paper's promise is
+# neither kept nor broken here.
 #
 # With sixty signs, and an average over all shots, this is not our first experiment's five points
 # measured again. But it shows a margin that was there all along, and that one seed hid.
@@ -466,9 +466,9 @@ show(leads.round(1), [printed.capc_paper("Table 1"), rooms_table.source], captio
 
 # %% [markdown]
 # No pre-training is clearly ahead of the untrained encoder, and Barlow Twins is clearly behind. For
-# the rest, five people are too few to say, and half of AutoFi's runs were still
-# learning. Once again CPC, which the paper ranks last, is the best of the five. It is also the only
-# one that gets past raw amplitude, by a point.
+# the rest, five people are too few to say, and half of AutoFi's runs were still learning. Once
+# again CPC, which the paper ranks last, is the best of the five. It is also the only one that gets
+# past raw amplitude, by a point.
 #
 # How could training leave an encoder worse than random weights, as it seems to in the bedroom? Here
 # is one guess. There the time average alone gets half of the answers right, so much of the label is
