@@ -387,30 +387,31 @@ live(draw_activities, "Shots", ["mean", *ours.columns], har_table.source, captio
 # not levelled off, so a gain is not ruled out.
 #
 # On the left, pre-training seems to pay. On average, all five frozen encoders lead the untrained
-# one, by four to eight points. Five out of five sounds like strong evidence. But all five leads are
-# over the *same* untrained encoder, and it may just be a poor one. It also has a handicap. Its
-# batch norm has never seen CSI, while any pre-training measures the means and deviations on the
-# way, whatever else it learns. So let us try six untrained encoders, before and after their batch
-# norm has had one look at the unlabelled pool. No weight is changed.
+# one, by four to eight points, and the best is CPC, which the paper has last. Five out of five
+# sounds like strong evidence. But all five leads are over the *same* untrained encoder, and it may
+# just be a poor one. It also has a handicap. Its batch norm has never seen CSI, while any
+# pre-training measures the means and deviations on the way, whatever else it learns. So let us try
+# six untrained encoders, before and after their batch norm has had one look at the unlabelled pool.
+# No weight is changed.
+
+
+# %%
+def score_untrained(like, pool, test):
+    def score(encoder):
+        bench = Bench(encoder, pool, test, shots=ours.columns, draws=2)
+        return bench.probe(partial(embed, encoder))["accuracy"].mean()
+
+    windows = segment(MinMax.fit(pool.amplitude)(pool.amplitude))
+    encoders = [untrained_like(like, seed) for seed in range(6)]
+    as_built = [score(encoder) for encoder in encoders]
+    for encoder in encoders:
+        update_bn([windows], encoder, best_device())
+    return {"untrained": as_built, "batch norm measured": [score(e) for e in encoders]}
+
 
 # %% tags=["measured"]
 at_random = splits("esp-fi-har", har_table.scale)[0]
-parts = at_random.pool.load(), at_random.test.load()
-
-
-def frozen_score(encoder):
-    bench = Bench(encoder, *parts, shots=ours.columns, draws=2)
-    return bench.probe(partial(embed, encoder))["accuracy"].mean()
-
-
-windows = segment(MinMax.fit(parts[0].amplitude)(parts[0].amplitude))
-untrained = [untrained_like(har_model.encoder, seed) for seed in range(6)]
-controls = {"untrained": [frozen_score(encoder) for encoder in untrained]}
-for encoder in untrained:
-    update_bn([windows], encoder, best_device())
-controls["batch norm measured"] = [frozen_score(encoder) for encoder in untrained]
-
-# %% tags=["measured"]
+controls = score_untrained(har_model.encoder, at_random.pool.load(), at_random.test.load())
 in_table = har_table.rows.query("split == 'random split' and evaluation == 'linear'")
 controls["pre-trained"] = in_table.groupby("method")["accuracy"].mean().filter(METHODS).tolist()
 
