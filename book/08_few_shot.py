@@ -11,7 +11,7 @@
 # - tell a real difference from the luck of the draw, and
 # - repeat the experiment on two measured datasets.
 #
-# *About 50 minutes to read, and two minutes to run. It builds on chapters 6 and 7, and downloads
+# *About 50 minutes to read, and three minutes to run. It builds on chapters 6 and 7, and downloads
 # 220 MB.*
 
 # %% tags=["set-up"]
@@ -418,7 +418,7 @@ controls["pre-trained"] = in_table.groupby("method")["accuracy"].mean().filter(M
 fig, ax = panels(height=1.9)
 sns.swarmplot(controls, orient="h", color="C0", size=7, ax=ax)
 ax.plot(controls["untrained"][0], 0, "ko", markersize=13, fillstyle="none")
-ax.set(xlabel="accuracy (%) on the random split, averaged over the shots")
+ax.set(xlabel="accuracy (%) on the random split, averaged over the shots", ylim=(2.6, -0.6))
 caption = "Each dot is one frozen encoder. The ring marks the control in the figure above."
 show(fig, [har.source.using("6 seeds, 2 label draws"), har_table.source], caption)
 

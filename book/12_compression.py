@@ -14,7 +14,7 @@
 # - find out what identifies people in a measured dataset, and
 # - train for thirty times as long, against the paper's rivals.
 #
-# *About an hour to read, and two minutes to run. It builds on chapters 2 and 11, and downloads
+# *About an hour to read, and three minutes to run. It builds on chapters 2 and 11, and downloads
 # 280 MB.*
 
 # %% tags=["set-up"]
