@@ -40,14 +40,15 @@ def activities():
         joined = np.concatenate([some_blocks[third::3] for third in range(3)], axis=-1)
         return speeds_and_order(torch.tensor(joined).unflatten(-1, (-1, 4)).mean(-1))
 
+    on_originals = fit_probe(features(known.csi), train.labels)
+
     def scored(codec, through, *settings):
         """`through` gives the size and the decoded values. One probe learns from those too."""
         size, decoded = through(blocks, *settings)
-        scores = row(codec, blocks, size, decoded)
-        lessons = {"accuracy": known.csi, "retrained": through(known.csi, *settings)[1]}
-        for name, seen in lessons.items():
-            probe = fit_probe(features(seen), train.labels)
-            predicted = apply_frozen(probe, features(decoded)).argmax(1).numpy()
+        scores, shown = row(codec, blocks, size, decoded), features(decoded)
+        on_decoded = fit_probe(features(through(known.csi, *settings)[1]), train.labels)
+        for name, probe in {"accuracy": on_originals, "retrained": on_decoded}.items():
+            predicted = apply_frozen(probe, shown).argmax(1).numpy()
             scores[name] = accuracy(predicted, test.labels)
         return scores
 
