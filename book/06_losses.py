@@ -214,9 +214,9 @@ show(diagrams.capc(), calculated("a diagram"), caption)
 #
 # $$\mathcal{L} = \mathcal{L}_{BT} + \beta \, (\mathcal{L}^A_{CPC} + \mathcal{L}^B_{CPC}) ,$$
 #
-# with $\beta = 50$. Without that weight, Barlow Twins, which starts near 100, would swamp InfoNCE,
-# which starts near 4. The moment $t$ is drawn afresh for every batch, and the model predicts $T =
-# 9$ windows beyond it. After training we keep branch A's encoder, and discard the rest.
+# with $\beta = 50$. Without that weight, Barlow Twins, which starts near 140, would swamp InfoNCE,
+# which starts near 4. The moment $t$ is drawn afresh for every batch, and the model predicts
+# $T = 9$ windows beyond it. After training we keep branch A's encoder, and discard the rest.
 
 # %%
 show_source(CAPC.forward)
@@ -234,7 +234,7 @@ fig, axes = panels(2)
 for ax, name in zip(axes, ["Barlow Twins", "InfoNCE"], strict=True):
     ax.plot(pretrained.history[name], color="lightgrey")
     ax.plot(pretrained.history[name].rolling(15, center=True).mean())
-    ax.set(title=name, xlabel="step")
+    ax.set(title=name, xlabel="step", ylabel="loss")
 axes[1].axhline(np.log(32), color="black", linestyle=":", label="blind guessing")
 axes[1].legend()
 show(fig, pretrained.source, "The two parts of the loss, at each step and smoothed.")

@@ -129,7 +129,7 @@ def chapter_6(v):
     assert rank["Barlow Twins"] < 30
     assert all(v.covariance_spectrum(z).min() > 0 for z in v.outcomes.values())  # chapter 7 says so
     first = v.pretrained.history.iloc[0]
-    assert (first["Barlow Twins"], first["InfoNCE"]) == approx((100, 4), rel=0.4)
+    assert (first["Barlow Twins"], first["InfoNCE"]) == approx((140, 4), rel=0.15)
     assert 0.05 < np.log(32) - v.pretrained.history["InfoNCE"].tail(15).mean() < 0.4
     assert v.lead["movement only"] < 0 < v.lead["as recorded"] < v.lead["frozen"]
 
@@ -207,12 +207,12 @@ def chapter_8(v):
     held_out = [is_falling(run) for run in v.har_table.runs if run.get("person")]
     assert (sum(held_out), len(held_out)) == (2, 40)
     trained, average = methods.drop("CAPC"), ("time average", "linear")
-    for room, times_chance in {"bedroom": (4.5, 6), "meeting": (2.9, 4.2)}.items():
+    for room, times_chance, fall in (("bedroom", (4.5, 6), 24), ("meeting", (2.9, 4.2), 18)):
         leaky, strict = (rooms.loc[f"{room}, {s}"] for s in ("random split", "unseen people"))
         for side in (leaky, strict):
             ahead = side.loc[trained, "lead"] > 0
             assert (ahead.any(), ahead.all()) == (room == "meeting", False)
-        assert (leaky - strict)["accuracy"][average] == approx(20, abs=4.5)
+        assert (leaky - strict)["accuracy"][average] == approx(fall, abs=0.5)
         assert (strict["accuracy"] / (100 / 11)).between(*times_chance).all()
     assert rooms.loc["bedroom, random split", "accuracy"].idxmax() == average
     assert rooms.loc["bedroom, unseen people", "accuracy"][average] == approx(50, abs=1)
@@ -469,6 +469,7 @@ def chapter_13(v):
     assert np.interp(-32, ours["NMSE"], ours["accuracy"]) == approx(whole / 2, abs=4)
     assert (np.interp(swinfi["ratio"], ours["ratio"], ours["NMSE"]) < swinfi["NMSE"]).all()
     first = swinfi.iloc[0]
+    assert first["accuracy"] > np.interp(first["ratio"], ours["ratio"], ours["accuracy"])
     assert (ours["retrained"] > whole - 2).tolist() == (ours["ratio"] < 250).tolist()
     assert ours["ratio"][ours["ratio"] < 250].max() == approx(200, abs=15)
     level = np.interp(np.log(swinfi["ratio"]), np.log(ours["ratio"]), ours["retrained"])
