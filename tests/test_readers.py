@@ -1,5 +1,7 @@
 """The readers, on files whose contents we know. csiread vouches for how those were written."""
 
+import struct
+
 import numpy as np
 import pytest
 from capture_files import (
@@ -76,15 +78,14 @@ def test_damage_costs_only_the_records_that_it_touches(read, name, damage):
         content, victim = bytearray(b"".join(records)), rng.integers(2, 14)
         at, count = victim * size + rng.integers(80, size), rng.integers(1, size - 80)
         if damage == "length":
-            content[victim * size + 8 * (name == "nexmon") + rng.integers(2)] ^= 1 << rng.integers(
-                8
-            )
+            length_byte = victim * size + 8 * (name == "nexmon") + rng.integers(2)
+            content[length_byte] ^= 1 << rng.integers(8)
         elif damage == "zeroed":
             content[at : at + 2 * size] = bytes(2 * size)
+        elif damage == "removed":
+            del content[at : at + count]
         else:
-            content[at : at + count * (damage == "removed")] = rng.bytes(
-                count * (damage == "inserted")
-            )
+            content[at:at] = rng.bytes(count)
         capture = read(opening + content)
         kept = np.rint(capture.times * 100).astype(int)
         assert {*range(20)} - {*kept} <= {victim, victim + 1, victim + 2}
@@ -138,6 +139,23 @@ def test_records_logged_twice_are_kept_once(read, name, order):
 def test_a_clock_that_jumps_invents_no_time(read, write, shape, seconds, times):
     clocks = [round(second * 1e6) % 2**32 for second in seconds]
     capture = read(b"".join(map(write, random_csi((len(clocks), *shape)), clocks)))
+    assert_allclose(capture.times, times)
+    assert capture.dropped == len(seconds) - len(times)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "times"),
+    [
+        ([9000, 9001, 9002, 50, 51], [0, 1, 2, 12, 13]),
+        ([50, 51, 9052, 53, 54], [0, 1, 3, 4]),
+        ([50, 51, 9050, 9051], [0, 1, 9000, 9001]),
+    ],
+    ids=["set back", "garbled", "a pause longer than a card's wrap"],
+)
+def test_nexmon_times_rise_whatever_the_computers_clock_does(read, seconds, times):
+    opening, records = split_up("nexmon", len(seconds))
+    stamps = [struct.pack("<2I", 1_600_000_000 + second, 0) for second in seconds]
+    capture = read(opening + b"".join(s + r[8:] for s, r in zip(stamps, records, strict=True)))
     assert_allclose(capture.times, times)
     assert capture.dropped == len(seconds) - len(times)
 

@@ -14,13 +14,14 @@ from wisense_lite.data.readers.framing import Framing, find_records
 from wisense_lite.errors import WisenseError
 from wisense_lite.signal.subcarriers import OCCUPIED
 
-# A pcap's first four bytes give its byte order and its clock's ticks a second.
-_PCAP: dict[bytes, tuple[records.ByteOrder, float]] = {
-    b"\xd4\xc3\xb2\xa1": ("<", 1e6),
-    b"\xa1\xb2\xc3\xd4": (">", 1e6),
-    b"\x4d\x3c\xb2\xa1": ("<", 1e9),
-    b"\xa1\xb2\x3c\x4d": (">", 1e9),
+# A pcap's first four bytes give its byte order and its clock's ticks in a microsecond.
+_PCAP: dict[bytes, tuple[records.ByteOrder, int]] = {
+    b"\xd4\xc3\xb2\xa1": ("<", 1),
+    b"\xa1\xb2\xc3\xd4": (">", 1),
+    b"\x4d\x3c\xb2\xa1": ("<", 1000),
+    b"\xa1\xb2\x3c\x4d": (">", 1000),
 }
+_CLOCK_BITS = 62  # the times are the computer's, which never wrap but can be set back
 _PCAPNG = b"\x0a\x0d\x0d\x0a"
 _ETHERNET = 1  # a pcap's link type
 _STAMP = np.dtype([("seconds", "u4"), ("ticks", "u4"), ("length", "u4"), ("sent_length", "u4")])
@@ -57,13 +58,13 @@ def recognises(content: bytes) -> bool:
 def parse(content: bytes, transmitter: str | None) -> records.Packets:
     if content[:4] == _PCAPNG:
         raise WisenseError("it is pcapng. Convert it with `editcap -F pcap IN OUT`")
-    order, ticks_per_second = _PCAP[content[:4]]
+    order, ticks_per_microsecond = _PCAP[content[:4]]
     if len(content) >= 24 and struct.unpack_from(order + "20xI", content)[0] & 0xFFFF != _ETHERNET:
         raise WisenseError(
             "it does not hold Ethernet frames. Capture with `-i wlan0`, not `-i any`"
         )
     starts, stamp, header, lost = _datagrams(content, order)
-    ticks = stamp["seconds"].astype(np.int64) * int(ticks_per_second) + stamp["ticks"]
+    readings = stamp["seconds"].astype(np.int64) * 10**6 + stamp["ticks"] // ticks_per_microsecond
     chosen = records.from_transmitter(header["transmitter"].tolist(), transmitter)
 
     width = (header["channel"] >> 11 & 7).astype(int)
@@ -76,7 +77,8 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
     keep = np.flatnonzero(records.usual(chosen & whole, *layout))
     bins = 16 << int(width[keep[0]])
     length = _STAMP.itemsize + _HEADER.itemsize + 4 * bins
-    keep = keep[clock.first_copies(ticks[keep], records.at(content, starts[keep], length))]
+    record = records.at(content, starts[keep], length)
+    keep = keep[clock.in_sequence(readings[keep], record, _CLOCK_BITS)]
     rows = keep[_group_links(header[keep])]  # (time, link)
 
     subcarriers, chip = OCCUPIED[_BANDWIDTHS[width[keep[0]]]], int(header["chip"][keep[0]])
@@ -88,7 +90,7 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
     return records.Packets(
         records.in_blocks(unpack, len(rows)),
         subcarriers,
-        (ticks[rows[:, 0]] - ticks[rows[0, 0]]) / ticks_per_second,
+        clock.elapsed(readings[rows[:, 0]], _CLOCK_BITS),
         dropped=int(chosen.sum()) - rows.size + lost,
     )
 
