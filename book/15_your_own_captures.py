@@ -124,7 +124,7 @@ show(f"A fifth person walks past, and the model says: {label}.", source)
 # |---|---|
 # | keep the amplitude, and undo gain control | phase and gain mostly describe the radios |
 # | drop any packet unlike both its neighbours | a body cannot move there and back so fast |
-# | resample to one rate | otherwise a fast card looks like a slow person |
+# | take one packet for each tick of one clock | otherwise a fast card looks like a slow person |
 # | cut into clips, half overlapping, never across a gap | one shape for the network |
 #
 # Drag the slider to see one capture of each activity before and after. Both pictures show only the
@@ -151,6 +151,11 @@ explore(draw_cleaning, data.source, activity=list(data.classes), capture=(0, 19)
 # Cleaning has a price. Gain control brightens all of a packet's subcarriers together, and on one
 # narrow link, so does much of the movement. We cannot remove one and keep the other. What is left
 # is fainter, but no longer depends on the amplifier.
+#
+# Why *take* packets, when chapter 2 interpolated between them? Blending packets smooths their
+# noise, and by how much depends on the file's own rate. If the card slowed down whenever somebody
+# walked, a classifier could then find the walks by their noise alone. A fast capture with packets
+# left out is just what a slower card would have recorded, so it gives nothing away.
 #
 # The choices that loading made are kept as the dataset's **recipe**: the card, the subcarriers, the
 # rate and the clips' length. By default the rate is that of your slower captures, up to 100 a
@@ -239,8 +244,8 @@ show(fig, source, "The classifier's choice of features, and its labels for the t
 # ## Saving it
 #
 # The saved file holds the weights, the scaling, the class names and the recipe. So a new capture is
-# cleaned and cut exactly as the training data was, whatever its own length and rate, and a capture
-# from another kind of card is refused. From a terminal:
+# cleaned and cut exactly as the training data was, even if it is longer or faster. One that is
+# much slower, or from another kind of card, is refused. From a terminal:
 #
 # ```sh
 # wisense label activities.safetensors new.csv

@@ -1,4 +1,4 @@
-"""Write one small file of each stored format into a new folder: `python write.py v2`.
+"""Write one small file of each stored format into a new folder: `python write.py v3`.
 
 Run it when a format's version rises. Earlier folders are never rewritten, since they stand for
 what users already have. Everything here is simulated.

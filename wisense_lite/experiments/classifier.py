@@ -22,8 +22,7 @@ from wisense_lite.errors import WisenseError
 from wisense_lite.experiments.tempo import speeds_and_order
 from wisense_lite.probe import Probe, accuracy, fit_probe, linear_probe
 from wisense_lite.signal.containers import Dataset
-from wisense_lite.signal.recipe import Recipe, clean
-from wisense_lite.signal.timing import describe_gaps
+from wisense_lite.signal.recipe import Recipe, clean, describe_holes
 from wisense_lite.training import apply_frozen
 from wisense_lite.weights import opened, restore, save_weights
 
@@ -32,7 +31,7 @@ FEATURES: dict[str, Callable[[Encoder, Tensor], Tensor]] = {
     "CAPC, pooled": pooled,
     "CAPC": embed,
 }
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2  # version 1's recipe has no `thinned_to`, and keeps every packet
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -82,8 +81,8 @@ class Classifier:
             clips, starts = self.recipe.clips(capture)
         except WisenseError as error:
             raise WisenseError(f"This model cannot label {path}: {error}.") from None
-        if gaps := describe_gaps(capture.times):
-            warnings.warn(f"{path}: {gaps}. No clip spans a gap.", stacklevel=2)
+        if holes := describe_holes(capture):
+            warnings.warn(f"{path}: {holes}. No clip spans a gap.", stacklevel=2)
         return self._chances(clips).set_axis(pd.Index(starts, name="start"))
 
     def confusion(self, test: Dataset) -> pd.DataFrame:
@@ -92,6 +91,8 @@ class Classifier:
             raise WisenseError(
                 "These clips were cut differently. Load them with `recipe=` the model's."
             )
+        if len(test) == 0:
+            raise WisenseError("The test set is empty. Check the split that made it.")
         recordings = test.recordings
         said = self._chances(test.csi).groupby(recordings).mean().idxmax(axis=1)
         truth = pd.Series(np.array(test.classes)[test.labels]).groupby(recordings).first()

@@ -8,9 +8,17 @@ import numpy as np
 from wisense_lite.errors import WisenseError
 from wisense_lite.signal.amplitude import lone_packets, remove_gain
 from wisense_lite.signal.containers import Capture
-from wisense_lite.signal.timing import packet_rate, resample, stretches
+from wisense_lite.signal.timing import (
+    describe_gaps,
+    lost_share,
+    one_packet_a_tick,
+    packet_rate,
+    resample,
+    stretches,
+)
 
 FEWEST_PACKETS = 40  # in a clip; fewer would not make a spectrum
+SLOWEST_SHARE = 0.9  # of a recipe's `thinned_to`, for a capture that it will still take
 _BLOCK = 2**14  # packets cleaned at a time, to spare memory
 
 
@@ -39,6 +47,7 @@ class Recipe:
     rate: float  # packets a second, after resampling
     packets: int  # in a clip
     transmitter: str | None = None
+    thinned_to: float | None = None  # packets a second, before resampling; None keeps them all
 
     def __post_init__(self) -> None:
         if not (0 < self.rate < math.inf and self.packets >= FEWEST_PACKETS):
@@ -58,8 +67,14 @@ class Recipe:
             values, times = cleaned.csi[..., stretch], cleaned.times[stretch]
             if (times[-1] - times[0]) * self.rate < self.packets - 1:
                 continue
-            # Averaging first keeps fast changes from turning up as slow ones.
-            values, times = (_averaged(x, int(own_rate / self.rate + 0.1)) for x in (values, times))
+            if self.thinned_to:
+                # Averaging and interpolation smooth the noise, by an amount that would give away
+                # each capture's own rate. So all captures are first put on one beat.
+                values = values[..., one_packet_a_tick(times, self.thinned_to)]
+                times = times[0] + np.arange(values.shape[-1]) / self.thinned_to
+            # Averaging keeps fast changes from turning up as slow ones.
+            together = int((self.thinned_to or own_rate) / self.rate + 0.1)
+            values, times = (_averaged(x, together) for x in (values, times))
             even = resample(values, times, self.rate, longest_gap=math.inf).astype(np.float32)
             if (spare := even.shape[-1] - self.packets) >= 0:
                 count = 1 + math.ceil(2 * spare / self.packets)
@@ -67,10 +82,10 @@ class Recipe:
                     clips.append(even[..., first : first + self.packets])
                     starts.append(times[0] + first / self.rate)
         if not clips:
+            longest = longest_stretch(cleaned.times, self.thinned_to)
             raise WisenseError(
-                f"its longest unbroken stretch is {longest_stretch(cleaned.times):.2f} s, and a "
-                f"clip needs just over {self.packets / self.rate:.2f} s. Record for longer, or "
-                "train on shorter clips"
+                f"its longest unbroken stretch is {longest:.2f} s, and a clip needs just over "
+                f"{self.packets / self.rate:.2f} s. Record for longer, or train on shorter clips"
             )
         return np.stack(clips), np.array(starts)
 
@@ -81,10 +96,11 @@ class Recipe:
                 f"links × subcarriers, and the others are {self.format} with {self.links} × "
                 f"{len(self.subcarriers)}. Use the same card, antennas and bandwidth throughout"
             )
-        if (own_rate := packet_rate(cleaned.times)) < self.rate / 2:
+        needed = max(self.rate / 2, SLOWEST_SHARE * (self.thinned_to or 0))
+        if (own_rate := packet_rate(cleaned.times)) < needed:
             raise WisenseError(
-                f"it has {own_rate:.3g} packets a second, too few to resample to {self.rate:g}. "
-                "Record it again, or train at a lower rate"
+                f"it has {own_rate:.0f} packets a second, too few: it needs {needed:.0f}. "
+                "Record it again, or train on it with a rate as low as its own"
             )
         return own_rate
 
@@ -93,8 +109,22 @@ def layout(capture: Capture) -> tuple[str, int, tuple[int, ...]]:
     return capture.format, len(capture.csi), tuple(capture.subcarriers.tolist())
 
 
-def longest_stretch(times: np.ndarray) -> float:
-    return max((float(np.ptp(times[stretch])) for stretch in stretches(times)), default=0.0)
+def longest_stretch(times: np.ndarray, thinned_to: float | None) -> float:
+    """In seconds."""
+    longest = max((times[stretch] for stretch in stretches(times)), key=np.ptp, default=np.zeros(1))
+    if thinned_to:  # the packets may run out a few ticks early
+        return (len(one_packet_a_tick(longest, thinned_to)) - 1) / thinned_to
+    return float(np.ptp(longest))
+
+
+def describe_holes(cleaned: Capture) -> str:
+    many, lost = cleaned.dropped > max(1, len(cleaned.times) / 20), lost_share(cleaned.times)
+    notes = [
+        describe_gaps(cleaned.times),
+        f"{cleaned.dropped} packets were damaged or unlike the rest" if many else "",
+        f"short holes take up {lost:.0%} of its time" if lost > 0.05 else "",
+    ]
+    return "; ".join(filter(None, notes))
 
 
 def _averaged(values: np.ndarray, count: int) -> np.ndarray:

@@ -1,8 +1,12 @@
 """Putting unevenly timed packets on a regular clock, and filtering along it (chapter 2)."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from wisense_lite.errors import WisenseError
+
+_FURTHEST_AHEAD = 10  # packets
 
 
 def stretches(times: np.ndarray) -> list[slice]:
@@ -47,11 +51,29 @@ def resample(
             f"No packet arrived for {gaps.max():.2f} s after {times[gaps.argmax()]:.2f} s. "
             f"Cut the capture there, or raise longest_gap from {longest_gap} s to bridge it."
         )
-    clock = times[0] + np.arange(int((times[-1] - times[0]) * rate) + 1) / rate
-    position = np.interp(clock, times, np.arange(len(times)))
+    position = _positions(times, rate)
     before = np.minimum(position.astype(int), len(times) - 2)
     share = position - before
     return values[..., before] * (1 - share) + values[..., before + 1] * share
+
+
+def one_packet_a_tick(times: np.ndarray, rate: float) -> np.ndarray:
+    """Which packet to use at each tick of a regular clock. None is blended, so noise stays white.
+
+    It is the nearest, or if that is taken, the next. Only where packets are so scarce that this
+    would run too far ahead is one used twice.
+    """
+    nearest = _positions(times, rate).round().astype(int).tolist()
+    picks = accumulate(nearest, lambda last, near: min(max(near, last + 1), near + _FURTHEST_AHEAD))
+    chosen = np.fromiter(picks, int)
+    return chosen[chosen < len(times)]
+
+
+def lost_share(times: np.ndarray) -> float:
+    """The share of the time spent in holes: far longer than the mean wait, but not long gaps."""
+    waits = np.diff(times)
+    usual = waits[~_is_gap(waits)]
+    return float(usual[usual > 8 * usual.mean()].sum() / usual.sum()) if usual.sum() else 0.0
 
 
 def band_pass(values: np.ndarray, rate: float, low: float, high: float) -> np.ndarray:
@@ -59,6 +81,12 @@ def band_pass(values: np.ndarray, rate: float, low: float, high: float) -> np.nd
     from scipy.signal import butter, sosfiltfilt  # slow to import
 
     return sosfiltfilt(butter(2, [low, high], "bandpass", fs=rate, output="sos"), values, axis=-1)
+
+
+def _positions(times: np.ndarray, rate: float) -> np.ndarray:
+    """Where each tick of a regular clock falls, counted in packets."""
+    clock = times[0] + np.arange(int((times[-1] - times[0]) * rate) + 1) / rate
+    return np.interp(clock, times, np.arange(len(times)))
 
 
 def _is_gap(waits: np.ndarray) -> np.ndarray:

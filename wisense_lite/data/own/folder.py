@@ -15,8 +15,16 @@ from wisense_lite.data.readers import CaptureError, read_opened
 from wisense_lite.errors import WisenseError
 from wisense_lite.evidence import Source
 from wisense_lite.signal.containers import Capture, Dataset
-from wisense_lite.signal.recipe import FEWEST_PACKETS, Recipe, clean, layout, longest_stretch
-from wisense_lite.signal.timing import describe_gaps, packet_rate
+from wisense_lite.signal.recipe import (
+    FEWEST_PACKETS,
+    SLOWEST_SHARE,
+    Recipe,
+    clean,
+    describe_holes,
+    layout,
+    longest_stretch,
+)
+from wisense_lite.signal.timing import packet_rate
 
 _PAPER_RATE, _PAPER_PACKETS = 100, 200
 
@@ -50,7 +58,7 @@ def load_folder(
             except CaptureError as error:
                 faults[name] = error.cause
                 continue
-            beginnings[name] = hashlib.sha256(capture.csi[..., :16].tobytes()).digest()
+            beginnings[name] = _beginnings(capture)
             cleaned[name] = clean(capture)
     _refuse(place, faults)
     recordings = _recordings(rows, beginnings)
@@ -63,7 +71,7 @@ def load_folder(
             clips[name], starts[name] = recipe.clips(capture)
         except WisenseError as error:
             faults[name] = str(error)
-        if loss := _losses(capture):
+        if loss := describe_holes(capture):
             losses[name] = loss
     _refuse(place, faults)
     if losses:
@@ -91,7 +99,8 @@ def load_folder(
 
 
 def _rows(place: Path, files: dict[str, File], table: str | Path | None) -> labelling.Rows:
-    own = next((name for name in files if name.lower() == "labels.csv"), None)
+    tables = [name for name in files if name.lower().rpartition("/")[2] == "labels.csv"]
+    own = min(tables, key=len, default=None)  # a stray file can keep a wrapping folder in place
     if table is not None:
         if not (path := Path(table).expanduser()).is_file():
             raise WisenseError(f"There is no label table at {path}. Check the path.")
@@ -124,13 +133,20 @@ def _rows(place: Path, files: dict[str, File], table: str | Path | None) -> labe
     return rows
 
 
-def _recordings(rows: labelling.Rows, beginnings: dict[str, bytes]) -> list[str]:
+def _beginnings(capture: Capture) -> list[bytes]:
+    """Marks that a copy would share, even if its first line was mistaken for a header."""
+    runs = (capture.csi[..., first : first + 16] for first in (0, 1))
+    return [hashlib.sha256(run.tobytes()).digest() for run in runs if run.size]
+
+
+def _recordings(rows: labelling.Rows, beginnings: dict[str, list[bytes]]) -> list[str]:
     """Which recording each file is part of. A copy, even a shortened one, joins its original."""
     originals: dict[bytes, str] = {}
     firsts: dict[str, str] = {}
     recordings = []
     for name, row in rows.items():
-        original = originals.setdefault(beginnings[name], name)
+        original = next((originals[mark] for mark in beginnings[name] if mark in originals), name)
+        originals |= dict.fromkeys(beginnings[name], original)
         recordings.append(row.get("recording", original))
         for other in (original, firsts.setdefault(recordings[-1], name)):
             if differing := [key for key in row if row[key] != rows[other][key]]:
@@ -151,24 +167,20 @@ def _suitable_recipe(
     """It suits the usual capture. One that is far slower or shorter sets nothing."""
     ((usual_layout, _),) = Counter(map(layout, captures)).most_common(1)
     captures = [capture for capture in captures if layout(capture) == usual_layout]
-    rate = rate or min(
-        max(round(_lowest_usual([packet_rate(c.times) for c in captures])), 1), _PAPER_RATE
-    )
-    room = _lowest_usual([longest_stretch(c.times) for c in captures]) * rate - 2
+    rates = [packet_rate(capture.times) for capture in captures]
+    rate = rate or min(max(round(_lowest_usual(rates)), 1), _PAPER_RATE)
+    slowest = min([_lowest_usual(rates), *(own for own in rates if own >= SLOWEST_SHARE * rate)])
+    # A whole multiple of the rate needs no interpolation afterwards.
+    thinned_to = float(int(slowest / rate + 0.05) * rate or slowest)
+    room = _lowest_usual([longest_stretch(c.times, thinned_to) for c in captures]) * rate - 2
     fitting = int(np.clip(room // 10 * 10, FEWEST_PACKETS, _PAPER_PACKETS))
     packets = round(seconds * rate) if seconds else fitting
-    return Recipe(*usual_layout, float(rate), packets, transmitter)
+    return Recipe(*usual_layout, float(rate), packets, transmitter, thinned_to)
 
 
 def _lowest_usual(values: list[float]) -> float:
     half = np.median(values) / 2
     return min(value for value in values if value >= half)
-
-
-def _losses(capture: Capture) -> str:
-    many = capture.dropped > max(1, len(capture.times) / 20)
-    dropped = f"{capture.dropped} packets were damaged or unlike the rest" if many else ""
-    return "; ".join(filter(None, [describe_gaps(capture.times), dropped]))
 
 
 def _refuse(place: Path, faults: dict[str, str]) -> None:
