@@ -101,6 +101,8 @@ def test_mistakes_are_refused(model, pretrained, parts, folder, tmp_path):
         Classifier.fit(pretrained, parts[0].map(np.sqrt))
     with pytest.raises(WisenseError, match="cut differently"):
         model.confusion(load_folder(folder, seconds=1))
+    with pytest.raises(WisenseError, match="empty"):
+        model.confusion(parts[1].take(slice(0)))
     with pytest.raises(SystemExit, match="not a saved classifier"):
         main(["label", str(folder / "labels.csv"), "any.csv"])
 

@@ -5,6 +5,7 @@ import unicodedata
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from capture_files import esp32_row, example
 from numpy.testing import assert_allclose, assert_array_equal
@@ -57,10 +58,49 @@ def test_captures_of_any_rate_and_length_end_on_one_clock(folder):
 
 
 def test_fast_changes_do_not_turn_up_as_slow_ones(folder):
-    (folder / FILES[0]).write_text(log(steady(rate=500), hertz=48))  # 48 would alias to 2
-    data = load_folder(folder, seconds=1)
+    for seed, name in enumerate(FILES):  # 48 Hz would alias to 2
+        (folder / name).write_text(log(steady(rate=500), 2 if seed else 48, seed))
+    data = load_folder(folder, rate=50, seconds=1)
     swing, is_fast = data.csi[:, 0, 0].std(-1), data.groups["file"] == FILES[0]
     assert swing[is_fast].max() < swing[~is_fast].min() / 5
+
+
+@pytest.mark.parametrize("evenness", [4, 1000])
+@pytest.mark.parametrize("rate", [70, 125, 400])
+def test_a_clips_noise_does_not_give_away_its_captures_rate(folder, rate, evenness):
+    for seed, name in enumerate(FILES):
+        own = 50 if name.startswith("a") else rate
+        times = np.random.default_rng(seed).gamma(evenness, 1 / (evenness * own), 4 * own).cumsum()
+        (folder / name).write_text(log(times, hertz=0, seed=seed))
+    data = load_folder(folder, rate=48, seconds=2)
+    for noise in (data.csi, np.diff(data.csi)):  # its size, and its fast part
+        slow, fast = (noise[data.labels == label].var(-1).mean() for label in (0, 1))
+        assert fast == pytest.approx(slow, rel=0.04)
+
+
+def test_a_capture_whose_rate_changes_keeps_its_timing(folder):
+    times = np.concatenate([steady(4, rate=85), 4 + steady(4, rate=20)])
+    (folder / FILES[0]).write_text(log(times, hertz=3))
+    clips = load_folder(folder, seconds=1).split(file=FILES[0])[0]
+    moving = clips.csi[:, 0, 0] - clips.csi[:, 0, 0].mean(-1, keepdims=True)
+    settled = abs(clips.groups["start"] - 3.7) > 0.7
+    assert_array_equal(np.abs(np.fft.rfft(moving[settled])).argmax(-1), 3)
+    assert clips.groups["start"].max() > 6
+
+
+def test_a_recipe_refuses_a_capture_slower_than_those_that_set_it(folder):
+    recipe = load_folder(folder, seconds=1).recipe
+    (folder / FILES[0]).write_text(log(steady(rate=47)))
+    (folder / FILES[1]).write_text(log(steady(rate=40), seed=1))
+    with pytest.raises(WisenseError, match=r"\.\n  a/take 2\.csv: it has 40 .* needs 45\."):
+        load_folder(folder, recipe=recipe)
+
+
+def test_many_short_holes_are_reported(folder):
+    times = steady(3, rate=100)
+    (folder / FILES[0]).write_text(log(times[np.arange(300) % 50 < 30]))
+    with pytest.warns(UserWarning, match=r"take 1\.csv: short holes take up 38%"):
+        load_folder(folder)
 
 
 def test_a_long_gap_is_reported_and_no_clip_spans_it(folder):
@@ -135,6 +175,9 @@ def test_a_label_table_as_spreadsheets_save_it(folder, resave):
         (TABLE.replace("a/take 2", "take 2").encode(), "could be a/take 2.csv or b/take 2.csv"),
         (TABLE.replace("Zoë", "zoë", 1).encode(), "both 'zoë' and 'Zoë'"),
         (TABLE.replace("007", "7", 1).encode(), "both '7' and '007'"),
+        (TABLE.replace("NA", "P7").replace("007", "P007").encode(), "both 'P7' and 'P007'"),
+        (TABLE.replace("Zoë", "Zoë\u200b", 1).encode(), r"both 'Zoë\\u200b' and 'Zoë'"),
+        (TABLE.replace(",NA", ",#N/A", 1).encode(), "line 3 has no person"),
         (TABLE.replace("007", "7.00", 1).encode(), r"both '7\.00' and '007'"),
         (b"file,label\na/take 1.csv,1\na/take 2.csv,1.0", r"label is written both '1' and '1\.0'"),
         (TABLE.replace("person", "recording").encode(), "label differs. Make them two recordings"),
@@ -189,6 +232,20 @@ def test_clips_and_copies_of_a_recording_stay_on_one_side(folder):
         assert not train & test
         assert ("a/copy.csv" in test) == (FILES[0] in test)
         assert {name[0] for name in test} == {name[0] for name in train} == {"a", "b"}
+
+
+def test_a_copy_saved_by_pandas_joins_its_original(folder):
+    pd.read_csv(folder / FILES[0]).to_csv(folder / "a" / "copy.csv", index=False)
+    data = load_folder(folder, seconds=1)
+    assert (len(set(data.groups["file"])), len(set(data.recordings))) == (7, 6)
+
+
+def test_a_stray_file_beside_the_project_does_not_hide_its_table(folder, tmp_path):
+    (folder / "labels.csv").write_text(TABLE, "utf-8")
+    (folder / "a" / "Icon\r").touch()
+    (tmp_path / "README.txt").touch()
+    with pytest.warns(UserWarning, match=r"left out\.\n  README\.txt: [^\n]*$"):
+        assert load_folder(tmp_path).classes == CLASSES
 
 
 def test_a_copy_under_another_label_is_an_error(folder):

@@ -82,6 +82,9 @@ def test_splits_and_clips_keep_twins_labels_and_groups_together():
     assert_array_equal(clips.uplink[3], home.uplink[1, ..., 90:180])
     with pytest.raises(WisenseError, match="'home', 'lab'"):
         data.split(room="garden")
+    with pytest.raises(WisenseError, match=r"No recording has {'room': \['lob'\]}"):
+        data.split(room=["home", "lob"])
+    assert len(data.split(repetition=range(99))[0]) == len(data)
 
 
 def test_shots_are_balanced_nested_and_limited():

@@ -61,6 +61,20 @@ def test_a_bad_import_keeps_the_earlier_one(folder, spoil, cause):
     assert len(load_dataset("ut-har")) == 23
 
 
+def test_an_import_with_no_recordings_is_refused(folder):
+    save(folder / "data" / "X_test.csv", np.zeros((0, 250, 90)))
+    save(folder / "label" / "y_test.csv", np.zeros(0))
+    with pytest.raises(WisenseError, match="no labels"):
+        import_dataset("ut-har", folder)
+
+
+def test_a_damaged_import_says_what_to_do(folder):
+    import_dataset("ut-har", folder)
+    stored_path("ut-har").write_bytes(stored_path("ut-har").read_bytes()[:999])
+    with pytest.raises(WisenseError, match="Import ut-har again"):
+        load_dataset("ut-har")
+
+
 def test_loading_before_importing_says_what_to_do(empty_cache):
     assert not is_ready("ut-har")
     with pytest.raises(WisenseError, match="wisense data import ut-har"):

@@ -195,7 +195,7 @@ def _reproduce(options: argparse.Namespace) -> None:
         return
     changes = {key: value for key in ADJUSTABLE if (value := getattr(options, key)) is not None}
     scale = scale_for(options.id, options.scale, **changes)
-    folder = options.out or own_results()
+    folder = (options.out or own_results()).expanduser()
     folder.mkdir(parents=True, exist_ok=True)  # a bad folder should fail now, not in some hours
     settings = (options.data, scale, options.jobs, options.cluster)
     result = reproduce(options.id, *settings, announce=partial(print, flush=True))

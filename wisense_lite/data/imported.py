@@ -39,9 +39,12 @@ def stored(name: str, page: str) -> dict[str, np.ndarray]:
             f"{name} has not been imported. Download it from {page}, "
             f"then run `wisense data import {name} PATH` on the zip or its folder."
         )
-    with np.load(stored_path(name)) as arrays:
-        check_version(stored_path(name), int(arrays["format_version"]), _FORMAT_VERSION)
-        return {key: arrays[key] for key in arrays if key != "format_version"}
+    try:
+        with stored_path(name).open("rb") as file, np.load(file) as arrays:
+            check_version(stored_path(name), int(arrays["format_version"]), _FORMAT_VERSION)
+            return {key: arrays[key] for key in arrays if key != "format_version"}
+    except (EOFError, zipfile.BadZipFile) as error:
+        raise WisenseError(f"{stored_path(name)} is damaged. Import {name} again.") from error
 
 
 def holds(place: Path, name: str) -> bool:

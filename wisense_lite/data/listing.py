@@ -70,6 +70,8 @@ def _size(path: Path) -> int:
 
 
 def _is_hidden(name: str) -> bool:
+    if name.endswith("Icon\r"):  # a folder's picture on macOS
+        return True
     parts = plain_path(name).lower().split("/")
     return any(part.startswith((".", "~$")) or part in _LEFT_BY_SYSTEMS for part in parts)
 

@@ -44,6 +44,8 @@ def _as_dataset(amplitude: np.ndarray, labels: np.ndarray, part: np.ndarray) -> 
 def _read_part(path: Path, part: str) -> tuple[np.ndarray, np.ndarray]:
     values = imported.read_array(path, f"X_{part}.csv")
     labels = imported.read_array(path, f"y_{part}.csv").ravel()
+    if len(labels) == 0:
+        raise WisenseError(f"y_{part}.csv in {path} holds no labels. Download it again.")
     if values.shape != (len(labels), 250, 90):
         raise WisenseError(
             f"X_{part}.csv in {path} has shape {values.shape}, not ({len(labels)}, 250, 90)."

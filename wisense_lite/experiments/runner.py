@@ -50,7 +50,10 @@ def store_rows(key: str, rows: pd.DataFrame) -> None:
 
 def _stored_rows(key: str) -> list[dict[str, Any]]:
     path = run_path(key, "json")
-    stored = json.loads(path.read_text("utf-8"))
+    try:
+        stored = json.loads(path.read_text("utf-8"))
+    except ValueError as error:
+        raise WisenseError(f"{path} is damaged. Delete it, and it will be run again.") from error
     check_version(path, stored["format_version"], _FORMAT_VERSION)
     return pd.DataFrame(stored["rows"]).to_dict("records")
 

@@ -85,17 +85,23 @@ class Dataset:
 
     def split(self, **wanted: object) -> tuple["Dataset", "Dataset"]:
         """Recordings in the named groups, then all others: `data.split(person=[1, 2])`."""
-        chosen = np.ones(len(self), dtype=bool)
+        chosen, unknown = np.ones(len(self), dtype=bool), {}
         for name, values in wanted.items():
             if name not in self.groups:
                 raise WisenseError(
                     f"{self.source.name} has no group {name!r}; it has {list(self.groups)}."
                 )
             as_stored = str if self.groups[name].dtype.kind == "U" else None  # tables hold text
-            chosen &= np.isin(self.groups[name], np.asarray(values, as_stored))
-        if not chosen.any():
+            chosen &= np.isin(self.groups[name], named := np.asarray(values, as_stored))
+            # A mistyped person would stay in training. A range may overshoot, as a slice can.
+            missing = np.setdiff1d(named, self.groups[name]).tolist()
+            if missing and not isinstance(values, range):
+                unknown[name] = missing
+        if unknown or not chosen.any():
             present = {name: np.unique(self.groups[name]).tolist() for name in wanted}
-            raise WisenseError(f"No recording has {wanted}. {self.source.name} has {present}.")
+            raise WisenseError(
+                f"No recording has {unknown or wanted}. {self.source.name} has {present}."
+            )
         return self.take(chosen), self.take(~chosen)
 
     def both_directions(self) -> "Dataset":

@@ -11,6 +11,7 @@ from wisense_lite.errors import WisenseError
 
 LARGEST_TABLE = 2**26  # bytes
 GROUPS = ("person", "room", "session", "recording")
+_NOTHING = ("", "#N/A", "#REF!", "#VALUE!", "#NAME?")  # or what a failed formula leaves
 Rows = dict[str, dict[str, str]]  # for each file: its label, and any groups
 
 
@@ -39,7 +40,7 @@ def from_table(content: bytes, names: Collection[str]) -> Rows:
         if any(cells[len(header) :]):
             raise WisenseError(f"line {number} has more cells than the header. Put text in quotes")
         row = {key: cell for key, cell in zip(header, cells, strict=False) if key in wanted}
-        if empty := [column for column in wanted if not row.get(column)]:
+        if empty := [column for column in wanted if row.get(column, "") in _NOTHING]:
             raise WisenseError(f"line {number} has no {empty[0]}. Fill it in, or delete the line")
         name = _match(plain_path(row.pop("file")), by_ending, number)
         if rows.setdefault(name, row) != row:
@@ -51,13 +52,18 @@ def check_spelling(rows: Rows) -> None:
     """`Ana` and `ana` as two people would put one person on both sides of a split."""
     spellings: dict[tuple[str, str], str] = {}
     for column, value in (pair for row in rows.values() for pair in row.items()):
-        number = re.fullmatch(r"(\d+)([.,]0+)?", value)  # a spreadsheet may turn 007 into 7.0
-        loosely = number[1].lstrip("0") if number else value.casefold()
-        if (other := spellings.setdefault((column, loosely), value)) != value:
+        if (other := spellings.setdefault((column, _loosely(value)), value)) != value:
             raise WisenseError(
                 f"The {column} is written both {other!r} and {value!r}. Write it one way, or if "
                 "they are two, give them clearly different names."
             )
+
+
+def _loosely(value: str) -> str:
+    """Without capitals, invisible characters, or idle zeros: a spreadsheet turns 007 into 7.0."""
+    visible = "".join(letter for letter in value.casefold() if letter.isprintable())
+    whole = re.sub(r"^(\d+)[.,]0+$", r"\1", visible)
+    return re.sub(r"(?<![\d.,])0+(?=\d)", "", whole)
 
 
 def _read(content: bytes) -> tuple[list[str], list[tuple[int, list[str]]]]:
