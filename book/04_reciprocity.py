@@ -277,7 +277,7 @@ def draw_averages(table, untrained=None):
     for (method, row), marker in zip(table.iterrows(), "s^Do", strict=True):
         ax.plot(row, row.index, marker, color=COLOURS[method], label=method)
     if untrained:
-        ax.axvline(untrained, color="black", linestyle=":", label="no pre-training")
+        ax.axvline(untrained, color="black", linestyle=":", label="no pre-training (1 seed)")
     ax.set(xlabel="accuracy (%) with 6 labelled examples of each sign")
     ax.grid(axis="y", alpha=0.3)
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
@@ -313,7 +313,9 @@ show(draw_averages(ours, untrained), grid.source, caption)
 # best for every method, although it is larger than the movement. The other finding does not come
 # back. With dual view, CAPC is not first but last, as it is in every row. Our small batches may be
 # unkind to it: it compares 32 recordings at a time, while its rivals compare all 640 of their
-# windows. With one run of each, neither result is firm, and chapter 14 calls both inconclusive.
+# windows. But with dual view and noise, a batch four times as large gains it under a point, and
+# leaves it last. With one run of each, neither result is firm, and chapter 14 calls both
+# inconclusive.
 #
 # Averages can hide a lot, so here are the networks one by one. Look at the diagonals first, where
 # each augmentation is used alone. Then follow the row for noise.

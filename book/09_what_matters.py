@@ -135,7 +135,8 @@ show(plot_result(lengths), lengths.source, caption)
 # Now follow the *untrained* encoder, which falls at 200 too. Each window becomes 128 numbers, so
 # one window leaves the probe 128 features, where twenty leave it 2,560. So the window's length
 # acts on the probe as well as on the pre-training. Measured from the untrained encoder,
-# pre-training adds most with the shortest windows, and on average nothing from 50 up.
+# pre-training seems to add most with the shortest windows. But that slope is all the control's, and
+# the control is a single seed too. We will meet two more in a moment.
 #
 # Read the costs with care as well. A window of 10 packets takes a twentieth of the work of one of
 # 200, but a recording has twenty of them. Short windows save memory and weights. They do not save
@@ -180,9 +181,19 @@ live(draw_sweep, "Ablation", list(sweeps), sweeps["released code"].source, capti
 # makes no clear difference, and neither does following the code.
 #
 # But look at the controls before you conclude much. On average, every variant of CAPC is about
-# two to four points above the untrained encoder, and near raw amplitude. When the whole method adds
-# so little, no part of it can matter much. So we turn to the ablation that comes before all the
-# others: *take away the pre-training.*
+# two to four points above the untrained encoder, and near raw amplitude. Even that flatters it. All
+# of these sweeps use seed 0, and chapter 8 tried two more.
+
+# %%
+headline = recorded("capc-headline")
+by_seed = headline.rows.query("shots <= 6").pivot_table("accuracy", "method", "seed")
+by_seed.columns = [f"seed {seed:.0f}" for seed in by_seed]
+show(by_seed.round(1), headline.source, "Accuracy (%), averaged over 2 to 6 shots.")
+
+# %% [markdown]
+# Seed 0 happens to give the best CAPC and the worst control. With the other two, the lead is under
+# a point. When the whole method adds so little, no part of it can matter much. So we turn to the
+# ablation that comes before all the others: *take away the pre-training.*
 #
 # ## Does the method matter?
 #
@@ -304,9 +315,9 @@ live(draw_room, "Labelled room", ["bedroom", "meeting"], beyond.source, caption)
 # someone standing up. Remove the static part, and both encoders lose heavily. Much of their
 # score was for *where*, and not for *what*.
 #
-# **Pre-training does not help.** CAPC\* is behind its untrained twin in two forms, and under three
-# points ahead in the third. In fairness, this data has no uplink, so we are testing the paper's
-# method without dual view, and on a seventh as many recordings.
+# **Pre-training shows no clear gain.** CAPC\* is behind its untrained twin in two forms, and under
+# three points ahead in the third. In fairness, this data has no uplink, so we are testing the
+# paper's method without dual view, and on a seventh as many recordings.
 #
 # **Tempo is on top**, though none of its ingredients beats raw amplitude alone. They make different
 # mistakes, so together they do what none does by itself. For every person, it chose all of them
@@ -362,7 +373,8 @@ show(paired.round(1), beyond.source, "In percentage points, with a 95% margin ov
 # now get within about three points of Tempo.
 #
 # CAPC\* is a few points *ahead* of its untrained twin here. Had we recorded only this room, we
-# might have said that pre-training helps. Over both rooms, it does not.
+# might have said that pre-training helps. Over both rooms it is two points behind, give or take
+# nine, so a modest gain or a modest loss could both be hiding there.
 #
 # Do two rooms give us ten people? No: they are the same five. So we average each person's two
 # scores, and only then take the interval.
@@ -416,9 +428,9 @@ encoders = ["untrained encoder", "CAPC*", "untrained encoder, pooled", "CAPC*, p
 show_people(by_person(again.rows)[[*encoders, "motion spectrum", "Tempo"]], again.source)
 
 # %% [markdown]
-# Pre-training again adds nothing. Pooling, which forgets *when* things happened, does help, but it
-# helps the untrained encoder more. Tempo is the best of these for each of the eight people. It
-# leads the better pooled encoder by 20 ± 5 points, and plain CAPC\* by 37 ± 7.
+# Again we find no gain from pre-training. Pooling, which forgets *when* things happened, does help,
+# but it helps the untrained encoder more. Tempo is the best of these for each of the eight people.
+# It leads the better pooled encoder by 20 ± 5 points, and plain CAPC\* by 37 ± 7.
 #
 # And all eight searches chose speeds and order, with nothing else. In the bedroom, where the static
 # part gave the activity away, the same search had kept it. So which features are worth having
@@ -433,7 +445,7 @@ show_people(by_person(again.rows)[[*encoders, "motion spectrum", "Tempo"]], agai
 #
 # - Before reading a gap in an ablation, work out how large a gap luck alone would make.
 # - On simulated signs, longer pre-training gains a few points at most. On measured
-#   activities, averaged over each dataset, it gains nothing.
+#   activities, we could detect no gain at all.
 # - How fast the channel changes carries over to new people. Where its peaks fall does not.
 # - To claim something about new people, count people, and not recordings or draws.
 #

@@ -43,6 +43,7 @@ from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import few_shot, spectrum_features
 from wisense_lite.experiments.intervals import summarise
 from wisense_lite.experiments.results import recorded
+from wisense_lite.experiments.tempo import speeds_and_order, tempo_features
 from wisense_lite.probe import linear_probe
 from wisense_lite.signal.amplitude import remove_gain, remove_static
 
@@ -121,8 +122,8 @@ show(fig, source, "A frozen encoder on a new task. Bars are one standard deviati
 
 # %% [markdown]
 # CAPC is above chance, but so are all three controls, and by about as much. Even the time average
-# scores something this time. It cannot see movement, but it can see *posture*: a person who ends up
-# on the floor leaves a different average from one who stays standing.
+# scores something this time. It cannot see movement, but where a body spends its time does leave a
+# mark on the average.
 #
 # The motion spectrum is in another league. So the task is not too hard, and the labels are not too
 # few. The information is in the recordings, and the probe is failing to get at it.
@@ -185,25 +186,48 @@ show(summary, source, "Accuracy (%) with 20 shots: mean and deviation over the d
 # gains just as much. So the credit goes to the pooling, and not to the pre-training. Without that
 # row, we would have drawn the wrong conclusion.
 #
+# Pooling is no cure-all, since it also throws the static part away. In chapter 9's bedroom, where
+# that part gave much away, it cost the two encoders 8 and 13 points.
+#
 # What do these speed-measuring features still get wrong? A **confusion matrix** counts, for each
-# true class, what the classifier said. Here is the spectrum's.
+# true class, what the classifier said. Start with the spectrum's. The slider has two more, from
+# chapter 9's Tempo.
 
 # %%
 scale, shots = MinMax.fit(pool.amplitude), draw_shots(pool.labels, 20)
-known, unseen = (spectrum_features(scale(a)) for a in (pool.amplitude[shots], test.amplitude))
-confusion = confusion_matrix(test.labels, linear_probe(known, pool.labels[shots], unseen))
+known, unseen = scale(pool.amplitude[shots]), scale(test.amplitude)
+features = {
+    "motion spectrum": spectrum_features,
+    "speeds": lambda recordings: tempo_features(recordings, ["speeds"]),
+    "speeds and order": speeds_and_order,
+}
+confusions = {}
+for name, extract in features.items():
+    said = linear_probe(extract(known), pool.labels[shots], extract(unseen))
+    counts = confusion_matrix(test.labels, said)
+    confusions[name] = pd.DataFrame(counts, activities.classes, activities.classes)
 
-fig, ax = panels(height=3.2)
-plot_confusion(ax, pd.DataFrame(confusion, activities.classes, activities.classes))
-ax.set(xlabel="predicted from the motion spectrum", ylabel="true activity")
-show(fig, activities.source.using("20 shots, 1 label draw"), "Right answers lie on the diagonal.")
+
+def draw_confusion(name):
+    fig, ax = panels(height=3.2)
+    plot_confusion(ax, confusions[name])
+    ax.set(xlabel=f"predicted from {name}", ylabel="true activity")
+    return fig
+
+
+one_draw = activities.source.using("20 shots, 1 label draw")
+live(draw_confusion, "Features", list(features), one_draw, "Right answers lie on the diagonal.")
 
 # %% [markdown]
-# Falls and walks are easy, though a run sometimes passes for one of them. Most mistakes are among
-# the slow ones, such as *sit down*, *stand up* and *lie down*, which move the trunk at similar
-# speeds and differ in where it goes. Every invariance has a price: we threw away *when* things
-# happen, and with it their order. A learned encoder could in principle keep both the speed and the
-# order, which is why the idea is still worth pursuing.
+# For the spectrum, falls and walks are easy, though a run sometimes passes for one of them. Most
+# mistakes are among the slow ones: *sit down*, *stand up* and *lie down*. It is tempting to blame
+# them all on having thrown away *when* things happen. But *speeds* forgets that too, and it tells
+# lying down from the other two.
+#
+# What *speeds* cannot tell apart is sitting down and standing up, and no wonder: one is nearly the
+# other played backwards. That is the true price of this invariance, and adding *order* wins much of
+# it back. A learned encoder could in principle keep both the speed and the order, which is why the
+# idea is still worth pursuing.
 #
 # ## What the paper reports
 
@@ -289,7 +313,8 @@ show(fig, real.source, "Measured activities, with 95% intervals. Dotted is chanc
 #
 # - Because the encoder works on windows, it moves to recordings of another length unchanged.
 # - A linear probe matches templates, and templates fail when stripes do not line up.
-# - Features that ignore the direction of a swing transfer far better here, learned or not.
+# - On our simulated activities, features that ignore the direction of a swing do far better,
+#   learned or not. Where the static part gives the answer away, they lose by ignoring it.
 # - Give every improvement to your controls too, and compare a lead with its standard error.
 #
 # ## Exercises

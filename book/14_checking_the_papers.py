@@ -103,7 +103,8 @@ show_claims(capc.TABLE_1)
 # way, and the margins are four to six. That is not the same as learning nothing. A verdict asks
 # only whether there is a lead, and an interval also says how large it could be. Neither of the
 # abstract's leads, 30.53 and 6.5 points, fits inside ours. If CAPC is ahead on this data, it is by
-# less.
+# fewer points. Mind the unit, though: with so few shots we score about 11%, and a lead over
+# supervised learning in the same *proportion* as the paper's would fit.
 #
 # The five comparisons that we can make on each measured dataset are inconclusive too. On ESP-Fi HAR
 # their leads are within a point of zero, but no method gets far above chance on unseen people, so

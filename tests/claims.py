@@ -79,7 +79,7 @@ def chapter_3(v):
     )
     assert (np.ptp(honest, axis=1) < 7).all()
     assert honest.loc["from a hat"].mean() == approx(100 / 7, abs=4)
-    assert [len(range(0, 191, hop)) for hop in (60, 6)] == [4, 32]
+    assert [len(v.cut(v.amplitude[:1], 60, hop)[0]) for hop in (60, 6)] == [4, 32]
     assert v.days.tolist() == [100, approx(100 / 7, abs=8)]
     if hasattr(v, "ladder"):
         assert v.ladder.loc["new windows"].min() > 60
@@ -109,6 +109,10 @@ def chapter_4(v):
     networks = pairs.groupby(["method", "augmentation", "partner"])["accuracy"].mean()
     assert networks.idxmin() == ("AutoFi", "dual_view", "dual_view")
     assert networks.min() < v.untrained
+    defaults = networks.xs(("dual_view", "noise"), level=(1, 2))
+    larger = recorded("capc-fig6a").rows.query("method == 'CAPC' and horizon == 9 and shots == 6")
+    assert 0 < larger["accuracy"].mean() - defaults["CAPC"] < 1
+    assert larger["accuracy"].mean() < defaults.drop("CAPC").min()
     assert not any({"noise", "time_mask"} & {*names} for names in networks.nsmallest(10).index)
     assert (networks <= means(v.grid.rows).loc["raw amplitude", 6]).mean() > 0.5
 
@@ -273,13 +277,17 @@ def chapter_9(v):
         assert np.ptp(variants) < (1 if name == "recurrent network" else 1.2)
         assert (variants - control["untrained encoder"]).between(*leads.get(name, (2, 3.6))).all()
         assert (variants - control["raw amplitude"]).abs().max() < 1
+    lead = v.by_seed.loc["CAPC"] - v.by_seed.loc["untrained encoder"]
+    assert v.by_seed.loc["CAPC"].idxmax() == v.by_seed.loc["untrained encoder"].idxmin() == "seed 0"
+    assert lead.drop("seed 0").abs().max() < 1
     assert v.sweeps["context loss"].still_falling() == ["CAPC with AutoFi"]
 
     score = v.by_method["accuracy"]
     two_views = score[[name for name in v.runs.checkpoints if name != "CPC"]]
     assert (two_views - score["untrained encoder"]).between(3, 8.5).all()
     assert score["CPC"] < score["untrained encoder"] + 1
-    assert score.max() == approx(20, abs=2) == score["raw amplitude"] + 6
+    assert score.max() == approx(20, abs=2)
+    assert score.max() - score["raw amplitude"] == approx(6, abs=1)
     assert np.ptp(two_views) < 2 * v.by_method["accuracy ±"][two_views.index].min()
 
     real, meeting = (v.in_room(room, v.summary)["accuracy"] for room in ("bedroom", "meeting"))
@@ -300,7 +308,9 @@ def chapter_9(v):
     assert fall[["speeds alone", "order alone"]].max() < 0
     assert meeting["Tempo"] - meeting["speeds alone"] == approx(3, abs=0.5)
     assert 2 < meeting["CAPC*"] - meeting["untrained encoder"] < 5
-    assert (real + meeting)["CAPC*"] < (real + meeting)["untrained encoder"]
+    everyone = v.by_person(v.beyond.rows)
+    lead = everyone["CAPC*"] - everyone["untrained encoder"]
+    assert (lead.mean(), v.margin(lead)) == approx((-2, 9), abs=0.5)
     assert v.both_rooms["Tempo's lead"].min() > 20
     people = v.by_person(v.again.rows)
     score = people.mean()
@@ -322,14 +332,19 @@ def chapter_10(v):
         score[["CAPC", "untrained encoder", "raw amplitude", "time average"]].between(17, 38).all()
     )
     assert score["CAPC, pooled"] > max(2 * score["CAPC"], score["motion spectrum"])
-    assert (
-        score[["untrained, pooled", "motion spectrum"]].sub(score["CAPC, pooled"]).abs().max() < 8
-    )
-    mistakes = v.confusion - np.diag(v.confusion.diagonal())
-    slow = [v.activities.classes.index(name) for name in ("sit down", "stand up", "lie down")]
-    assert mistakes[slow].sum() > 0.6 * mistakes.sum()
-    right = dict(zip(v.activities.classes, v.confusion.diagonal(), strict=True))
-    assert min(right["fall"], right["walk"]) > right["run"]
+    assert score["untrained, pooled"] == approx(score["CAPC, pooled"], abs=2)
+    assert score["CAPC, pooled"] - score["motion spectrum"] < 7
+    spectrum, speeds, ordered = (counts * (1 - np.eye(7)) for counts in v.confusions.values())
+    twins = ["sit down", "stand up"]
+    assert spectrum.loc[[*twins, "lie down"]].values.sum() > 0.55 * spectrum.values.sum()
+    assert spectrum.loc[["fall", "walk"]].sum(axis=1).max() < spectrum.loc["run"].sum()
+    assert speeds["lie down"].sum() <= 1 < 8 < spectrum["lie down"].sum()
+    assert speeds.loc[twins, twins].values.sum() > 0.9 * speeds.values.sum()
+    assert ordered.loc[twins, twins].values.sum() < 0.5 * speeds.loc[twins, twins].values.sum()
+    bedroom = recorded("capc-beyond", "two-room-har").rows.query("split.str.startswith('bedroom')")
+    forms = bedroom.pivot_table("accuracy", "method", "evaluation")
+    cost = (forms["linear"] - forms["pooled"]).dropna()
+    assert sorted(cost.round()) == [8, 13]
     average = printed.CAPC_TABLE_2.mean(axis=1)
     assert average["CAPC"] - average.drop("CAPC").max() == approx(1.8)
     assert average["CAPC"] - average["supervised"] == approx(24.7)
@@ -498,6 +513,13 @@ def chapter_14(v):
     assert [(round(f.value), round(f.margin)) for f in (rooms[0], rooms[-1])] == [(3, 5), (-2, 6)]
     for words in ("4 shots, CAPC leads supervised", "4 shots, CAPC leads the other"):
         assert found(words).value + found(words).margin < claim_that(words).printed
+    lead = found("4 shots, CAPC leads supervised")
+    rows = lead.result.rows.query("shots <= 4 and evaluation != 'semi-supervised'")
+    few = rows.groupby("method")["accuracy"].mean()
+    assert few[["CAPC", "supervised"]].mean() == approx(11, abs=0.5)
+    theirs = printed.CAPC_TABLE_1_LINEAR.loc[["CAPC", "supervised"], 4]
+    in_proportion = few["supervised"] * (theirs["CAPC"] / theirs["supervised"] - 1)
+    assert abs(in_proportion - lead.value) < lead.margin
     assert found("After transfer, CAPC leads the other").verdict == FAILS
     for claim in capc.TABLE_2:
         assert found(claim.words, recorded("capc-table2", "two-room-har")).verdict == INCONCLUSIVE

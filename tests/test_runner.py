@@ -80,12 +80,12 @@ def test_the_command_prints_an_estimate_and_does_nothing_twice(
         outputs.append(capsys.readouterr().out.splitlines())
     assert outputs[0][0].startswith("2 training runs and 5 evaluations to do: roughly")
     assert outputs[1] == ["Every run is already stored.", *outputs[0][1:]]
+    main(["reproduce", "--list"])
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(EXPERIMENTS)
     for stored in (empty_cache / "runs").glob("*.json"):
         stored.write_text("")
     with pytest.raises(SystemExit, match=r"\.json is damaged\. Delete it"):
         main(["reproduce", "capc-sharing"])
-    main(["reproduce", "--list"])
-    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(EXPERIMENTS)
 
 
 @pytest.mark.usefixtures("hasty_classifiers")

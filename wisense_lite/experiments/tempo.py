@@ -23,7 +23,11 @@ def describe(data: Dataset) -> dict[str, Tensor]:
 
 def speeds_and_order(recordings: Tensor) -> Tensor:
     """The two ingredients that say nothing of the room, as features for `few_shot`."""
-    return mix(_stacked(recordings.numpy()), ("speeds", "order"))
+    return tempo_features(recordings, ("speeds", "order"))
+
+
+def tempo_features(recordings: Tensor, names: Sequence[str]) -> Tensor:
+    return mix(_stacked(recordings.numpy()), names)
 
 
 def _stacked(amplitudes: np.ndarray) -> dict[str, Tensor]:
