@@ -278,7 +278,7 @@ show(
 )
 
 # %% [markdown]
-# It is sure about the walk, and right. About the brushing it changes its mind from clip to clip.
+# It finds the walk in all three clips. About the brushing it changes its mind from clip to clip.
 # The machinery works on real files, and that is all that this shows: with one recording of each
 # class, there is no telling an activity from the occasion on which it was recorded. `hold_out`
 # would have refused to split this folder at all.
