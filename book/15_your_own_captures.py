@@ -118,7 +118,7 @@ show(f"A fifth person walks past, and the model says: {label}.", source)
 # ## What loading did
 #
 # A network wants inputs of one shape, and these files have different lengths and three different
-# rates. `load_folder` took each through the steps of chapter 2.
+# rates. `load_folder` took each through four steps, most of them from chapter 2.
 #
 # | Step | Why |
 # |---|---|
@@ -155,7 +155,7 @@ explore(draw_cleaning, data.source, activity=list(data.classes), capture=(0, 19)
 # Why *take* packets, when chapter 2 interpolated between them? Blending packets smooths their
 # noise, and by how much depends on the file's own rate. If the card slowed down whenever somebody
 # walked, a classifier could then find the walks by their noise alone. A fast capture with packets
-# left out is just what a slower card would have recorded, so it gives nothing away.
+# left out is just what a slower card would have recorded, so its noise is the same.
 #
 # The choices that loading made are kept as the dataset's **recipe**: the card, the subcarriers, the
 # rate and the clips' length. By default the rate is that of your slower captures, up to 100 a
@@ -245,7 +245,7 @@ show(fig, source, "The classifier's choice of features, and its labels for the t
 #
 # The saved file holds the weights, the scaling, the class names and the recipe. So a new capture is
 # cleaned and cut exactly as the training data was, even if it is longer or faster. One that is
-# much slower, or from another kind of card, is refused. From a terminal:
+# too slow for the recipe's clock, or from another kind of card, is refused. From a terminal:
 #
 # ```sh
 # wisense label activities.safetensors new.csv

@@ -65,6 +65,7 @@ def test_fast_changes_do_not_turn_up_as_slow_ones(folder):
     assert swing[is_fast].max() < swing[~is_fast].min() / 5
 
 
+@pytest.mark.filterwarnings("ignore:Most captures")
 @pytest.mark.parametrize("evenness", [4, 1000])
 @pytest.mark.parametrize("rate", [70, 125, 400])
 def test_a_clips_noise_does_not_give_away_its_captures_rate(folder, rate, evenness):
@@ -94,6 +95,21 @@ def test_a_recipe_refuses_a_capture_slower_than_those_that_set_it(folder):
     (folder / FILES[1]).write_text(log(steady(rate=40), seed=1))
     with pytest.raises(WisenseError, match=r"\.\n  a/take 2\.csv: it has 40 .* needs 45\."):
         load_folder(folder, recipe=recipe)
+
+
+def test_a_slow_file_that_thins_the_others_is_named(folder):
+    for seed, name in enumerate(FILES):
+        (folder / name).write_text(log(steady(rate=400 if seed else 85), seed=seed))
+    with pytest.warns(UserWarning, match=r"about 400 .* thinned to 85.*\n  a/take 1\.csv: 85 a"):
+        assert load_folder(folder).rate == 100
+
+
+@pytest.mark.parametrize("rate", [80, 96, 100, 196, 310])
+def test_a_capture_just_longer_than_a_clip_gives_one(folder, rate):
+    for seed, name in enumerate(FILES):
+        times = np.random.default_rng(seed).gamma(4, size=round(1.04 * rate)).cumsum()
+        (folder / name).write_text(log(1.04 * (times - times[0]) / np.ptp(times), seed=seed))
+    assert len(set(load_folder(folder, rate=100, seconds=1).groups["file"])) == len(FILES)
 
 
 def test_many_short_holes_are_reported(folder):

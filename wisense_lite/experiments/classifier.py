@@ -82,7 +82,7 @@ class Classifier:
         except WisenseError as error:
             raise WisenseError(f"This model cannot label {path}: {error}.") from None
         if holes := describe_holes(capture):
-            warnings.warn(f"{path}: {holes}. No clip spans a gap.", stacklevel=2)
+            warnings.warn(f"{path}: {holes}.", stacklevel=2)
         return self._chances(clips).set_axis(pd.Index(starts, name="start"))
 
     def confusion(self, test: Dataset) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from wisense_lite.signal.timing import (
 )
 
 FEWEST_PACKETS = 40  # in a clip; fewer would not make a spectrum
-SLOWEST_SHARE = 0.9  # of a recipe's `thinned_to`, for a capture that it will still take
+_SLOWEST_SHARE = 0.9  # of a recipe's `thinned_to`, for a capture that it will still take
 _BLOCK = 2**14  # packets cleaned at a time, to spare memory
 
 
@@ -70,7 +70,9 @@ class Recipe:
             if self.thinned_to:
                 # Averaging and interpolation smooth the noise, by an amount that would give away
                 # each capture's own rate. So all captures are first put on one beat.
-                values = values[..., one_packet_a_tick(times, self.thinned_to)]
+                picks = one_packet_a_tick(times, self.thinned_to)
+                one_clip = math.ceil(self.packets * self.thinned_to / self.rate) + 1
+                values = values[..., picks[: max(picks.argmax() + 1, one_clip)]]  # no idle repeats
                 times = times[0] + np.arange(values.shape[-1]) / self.thinned_to
             # Averaging keeps fast changes from turning up as slow ones.
             together = int((self.thinned_to or own_rate) / self.rate + 0.1)
@@ -82,7 +84,7 @@ class Recipe:
                     clips.append(even[..., first : first + self.packets])
                     starts.append(times[0] + first / self.rate)
         if not clips:
-            longest = longest_stretch(cleaned.times, self.thinned_to)
+            longest = longest_stretch(cleaned.times)
             raise WisenseError(
                 f"its longest unbroken stretch is {longest:.2f} s, and a clip needs just over "
                 f"{self.packets / self.rate:.2f} s. Record for longer, or train on shorter clips"
@@ -96,11 +98,11 @@ class Recipe:
                 f"links × subcarriers, and the others are {self.format} with {self.links} × "
                 f"{len(self.subcarriers)}. Use the same card, antennas and bandwidth throughout"
             )
-        needed = max(self.rate / 2, SLOWEST_SHARE * (self.thinned_to or 0))
+        needed = max(self.rate / 2, _SLOWEST_SHARE * (self.thinned_to or 0))
         if (own_rate := packet_rate(cleaned.times)) < needed:
             raise WisenseError(
-                f"it has {own_rate:.0f} packets a second, too few: it needs {needed:.0f}. "
-                "Record it again, or train on it with a rate as low as its own"
+                f"it has {round(own_rate, 1):g} packets a second, too few: it needs {needed:g}. "
+                "Record it again, or train on captures as slow, with a rate to match"
             )
         return own_rate
 
@@ -109,20 +111,16 @@ def layout(capture: Capture) -> tuple[str, int, tuple[int, ...]]:
     return capture.format, len(capture.csi), tuple(capture.subcarriers.tolist())
 
 
-def longest_stretch(times: np.ndarray, thinned_to: float | None) -> float:
-    """In seconds."""
-    longest = max((times[stretch] for stretch in stretches(times)), key=np.ptp, default=np.zeros(1))
-    if thinned_to:  # the packets may run out a few ticks early
-        return (len(one_packet_a_tick(longest, thinned_to)) - 1) / thinned_to
-    return float(np.ptp(longest))
+def longest_stretch(times: np.ndarray) -> float:
+    return max((float(np.ptp(times[stretch])) for stretch in stretches(times)), default=0.0)
 
 
 def describe_holes(cleaned: Capture) -> str:
     many, lost = cleaned.dropped > max(1, len(cleaned.times) / 20), lost_share(cleaned.times)
     notes = [
-        describe_gaps(cleaned.times),
+        f"{gaps}, which no clip spans" if (gaps := describe_gaps(cleaned.times)) else "",
         f"{cleaned.dropped} packets were damaged or unlike the rest" if many else "",
-        f"short holes take up {lost:.0%} of its time" if lost > 0.05 else "",
+        f"short holes take up {lost:.0%} of it, filled from nearby packets" if lost > 0.05 else "",
     ]
     return "; ".join(filter(None, notes))
 

@@ -61,12 +61,11 @@ def one_packet_a_tick(times: np.ndarray, rate: float) -> np.ndarray:
     """Which packet to use at each tick of a regular clock. None is blended, so noise stays white.
 
     It is the nearest, or if that is taken, the next. Only where packets are so scarce that this
-    would run too far ahead is one used twice.
+    would run too far ahead, or past the end, is one used twice.
     """
     nearest = _positions(times, rate).round().astype(int).tolist()
     picks = accumulate(nearest, lambda last, near: min(max(near, last + 1), near + _FURTHEST_AHEAD))
-    chosen = np.fromiter(picks, int)
-    return chosen[chosen < len(times)]
+    return np.fromiter(picks, int).clip(max=len(times) - 1)
 
 
 def lost_share(times: np.ndarray) -> float:

@@ -3,7 +3,7 @@
 import hashlib
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,6 @@ from wisense_lite.evidence import Source
 from wisense_lite.signal.containers import Capture, Dataset
 from wisense_lite.signal.recipe import (
     FEWEST_PACKETS,
-    SLOWEST_SHARE,
     Recipe,
     clean,
     describe_holes,
@@ -62,7 +61,7 @@ def load_folder(
             cleaned[name] = clean(capture)
     _refuse(place, faults)
     recordings = _recordings(rows, beginnings)
-    recipe = recipe or _suitable_recipe(cleaned.values(), rate, seconds, transmitter)
+    recipe = recipe or _suitable_recipe(cleaned, rate, seconds, transmitter)
 
     clips, starts, losses = {}, {}, {}
     for name in rows:
@@ -75,9 +74,7 @@ def load_folder(
             losses[name] = loss
     _refuse(place, faults)
     if losses:
-        warnings.warn(
-            f"Some captures have holes. No clip spans a gap.{_listed(losses)}", stacklevel=2
-        )
+        warnings.warn(f"Some captures have holes.{_listed(losses)}", stacklevel=2)
 
     def for_each_clip(values: Iterable[str]) -> np.ndarray:
         return np.repeat(list(values), [len(part) for part in starts.values()])
@@ -100,7 +97,8 @@ def load_folder(
 
 def _rows(place: Path, files: dict[str, File], table: str | Path | None) -> labelling.Rows:
     tables = [name for name in files if name.lower().rpartition("/")[2] == "labels.csv"]
-    own = min(tables, key=len, default=None)  # a stray file can keep a wrapping folder in place
+    # A lone table may lie deeper, since a stray file can keep a wrapping folder in place.
+    own = next((name for name in tables if "/" not in name or len(tables) == 1), None)
     if table is not None:
         if not (path := Path(table).expanduser()).is_file():
             raise WisenseError(f"There is no label table at {path}. Check the path.")
@@ -159,23 +157,34 @@ def _recordings(rows: labelling.Rows, beginnings: dict[str, list[bytes]]) -> lis
 
 
 def _suitable_recipe(
-    captures: Collection[Capture],
+    captures: dict[str, Capture],
     rate: float | None,
     seconds: float | None,
     transmitter: str | None,
 ) -> Recipe:
-    """It suits the usual capture. One that is far slower or shorter sets nothing."""
-    ((usual_layout, _),) = Counter(map(layout, captures)).most_common(1)
-    captures = [capture for capture in captures if layout(capture) == usual_layout]
-    rates = [packet_rate(capture.times) for capture in captures]
-    rate = rate or min(max(round(_lowest_usual(rates)), 1), _PAPER_RATE)
-    slowest = min([_lowest_usual(rates), *(own for own in rates if own >= SLOWEST_SHARE * rate)])
-    # A whole multiple of the rate needs no interpolation afterwards.
-    thinned_to = float(int(slowest / rate + 0.05) * rate or slowest)
-    room = _lowest_usual([longest_stretch(c.times, thinned_to) for c in captures]) * rate - 2
+    """It suits the usual capture. One that is far slower or shorter sets no rate or length."""
+    ((usual_layout, _),) = Counter(map(layout, captures.values())).most_common(1)
+    times = {name: c.times for name, c in captures.items() if layout(c) == usual_layout}
+    rates = {name: packet_rate(own) for name, own in times.items()}
+    rate = rate or min(max(round(_lowest_usual([*rates.values()])), 1), _PAPER_RATE)
+    room = _lowest_usual([*map(longest_stretch, times.values())]) * rate - 2
     fitting = int(np.clip(room // 10 * 10, FEWEST_PACKETS, _PAPER_PACKETS))
     packets = round(seconds * rate) if seconds else fitting
-    return Recipe(*usual_layout, float(rate), packets, transmitter, thinned_to)
+    return Recipe(*usual_layout, float(rate), packets, transmitter, _beat(rates, rate))
+
+
+def _beat(rates: dict[str, float], rate: float) -> float:
+    """What the slowest usable capture can fill. A multiple of `rate` needs no interpolation."""
+    usable = {name: own for name, own in rates.items() if own >= rate / 2}
+    slowest, usual = min(usable.values(), default=rate), np.median([*rates.values()])
+    beat = int(slowest / rate + 0.05) * rate or round(slowest, 1)
+    if slow := {name: f"{own:.0f} a second" for name, own in usable.items() if own < usual / 2}:
+        warnings.warn(
+            f"Most captures have about {usual:.0f} packets a second, but all are thinned to "
+            f"{beat:g}, to match these. Move them out to use more packets.{_listed(slow)}",
+            stacklevel=4,
+        )
+    return float(beat)
 
 
 def _lowest_usual(values: list[float]) -> float:
