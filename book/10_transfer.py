@@ -260,32 +260,47 @@ show(fig, printed.capc_paper("Table 2"), caption)
 # ## All six methods
 #
 # To fill in that table ourselves, we moved all six of chapter 7's encoders to a larger set of the
-# simulated activities.
+# simulated activities. Then we pre-trained all six again with another seed, and did the same.
 
 # %%
 transfer = recorded("capc-table2")
 
 
+def by_seed(rows):
+    seeds = rows["seed"].fillna(0)  # two of the controls have no network, and so no seed
+    return rows.pivot_table("accuracy", "method", seeds, sort=False)
+
+
 def draw_table(shots):
-    ours = transfer.summary().xs(shots, level="shots").droplevel(["split", "evaluation"])
+    ours = by_seed(transfer.rows[transfer.rows["shots"] == shots])
     theirs = pd.DataFrame({"accuracy": table[shots], "accuracy ±": 2 * errors[shots]})
-    fig, (left, right) = panels(2, height=3, sharex=True, sharey=True)
+    fig, (left, right) = panels(2, height=3.2, sharex=True, sharey=True)
     plot_scores(left, theirs.reindex(ours.index))
-    plot_scores(right, ours)
+    places = range(len(ours))
+    right.hlines(places, ours[0], ours[1], color="lightgrey", zorder=0)
+    right.plot(ours[0], places, "ko", label="seed 0")
+    right.plot(ours[1], places, "ko", markerfacecolor="white", label="seed 1")
+    right.legend(loc="center left")
+    right.grid(axis="x", alpha=0.3)
     left.set(title="printed, on UT-HAR", xlim=(0, 70))
-    right.set(title="ours, simulated")
+    right.set(title="ours, simulated", xlabel="accuracy (%)")
     return fig
 
 
 sources = [printed.capc_paper("Table 2"), transfer.source]
-caption = "The paper has no controls. Bars: two standard errors, and our 95% intervals over draws."
+caption = "The paper has no controls. Its bars are two standard errors. Ours average five draws."
 live(draw_table, "Shots", [10, 20], sources, caption, start=1)
 
 # %% [markdown]
-# The paper's ranking does not reappear. CAPC is level with the untrained encoder, and the best two
-# are its own ingredients, CPC and Barlow Twins, each used alone. Each method has one seed, so hold
-# that order loosely, though the best one's lead over CAPC is more than chapter 14 allows for luck.
-# The firmer point is that none comes near the pooled features of a moment ago.
+# Look at the black dots alone, and you could write a paper. CPC and Barlow Twins are about nine
+# points ahead of CAPC, which does no better than an untrained encoder. Now look at the white ones.
+# Averaged over both numbers of shots, all six methods are within a point and a half of each other,
+# and all are nine or ten points *above* the untrained encoder. Supervised learning, which was level
+# with CAPC, is now the best by far.
+#
+# Nothing changed but the seed. So we cannot rank these methods, and neither could anyone from one
+# run of each. Pre-training may well help here, since ten of the twelve encoders beat both untrained
+# ones. The firmer point is that none comes near the pooled features of a moment ago.
 #
 # ## From the simulator to real rooms
 #
@@ -306,7 +321,8 @@ show(fig, real.source, "Measured activities, with 95% intervals. Dotted is chanc
 # %% [markdown]
 # Every encoder scores about five times chance, which would pass for successful transfer if it stood
 # alone. But all six are *below* the untrained encoder, by three to seven points, and raw amplitude
-# does as well as anything. With five people those gaps are uncertain. What we can say is that
+# does as well as anything. Do not conclude that pre-training hurts: this is seed 0 again, and we
+# have just seen a seed move a gap by more than that. What we can say is that
 # nothing here suggests a gain from our simulated pre-training.
 #
 # ## Take-aways
@@ -316,6 +332,7 @@ show(fig, real.source, "Measured activities, with 95% intervals. Dotted is chanc
 # - On our simulated activities, features that ignore the direction of a swing do far better,
 #   learned or not. Where the static part gives the answer away, they lose by ignoring it.
 # - Give every improvement to your controls too, and compare a lead with its standard error.
+# - Before explaining a ranking, run it again with another seed.
 #
 # ## Exercises
 #

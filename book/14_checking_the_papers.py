@@ -78,7 +78,8 @@ explore(draw_rule, calculated("the rule"), lead=(-6.0, 6.0, 0.1), margin=(0.0, 6
 # - If any of a method's runs [had not levelled off](reference/experiments.md#scales), its
 #   comparisons are inconclusive, whichever way they point. The card then says *still learning*.
 # - Most of our CAPC results have one seed, so their draws cannot show how much a seed matters. We
-#   measure that on chapter 8's three seeds, and widen their margins by it. SwinFi's runs also have
+#   measure that on chapter 8's three seeds, and widen their margins by it. On another task, a
+#   seed may matter more, as it does in chapter 10. SwinFi's runs also have
 #   one seed, and their margins cover the test set alone.
 # - On measured data we use the strictest split, unseen people. There is no uplink there, so
 #   CAPC\* stands in for CAPC.
@@ -118,9 +119,9 @@ show_claims(capc.TABLE_1)
 show_claims(capc.TABLE_2)
 
 # %% [markdown]
-# On our simulated activities, CPC and Barlow Twins both score above CAPC, with one seed each. On
-# measured ones, five people are too few to tell. The paper's own lead here is smaller than one
-# standard error of its test set, as chapter 10 shows.
+# On our simulated activities, the two seeds disagree so much that the margins are enormous. With
+# only two, Student's $t$ is 12.7. On measured ones, five people are too few to tell. The paper's
+# own lead here is smaller than one standard error of its test set, as chapter 10 shows.
 #
 # ## CAPC: ablations and diagnostics
 

@@ -348,10 +348,16 @@ def chapter_10(v):
     average = printed.CAPC_TABLE_2.mean(axis=1)
     assert average["CAPC"] - average.drop("CAPC").max() == approx(1.8)
     assert average["CAPC"] - average["supervised"] == approx(24.7)
-    longer = v.transfer.rows.groupby("method")["accuracy"].mean()
-    assert longer["CAPC"] == approx(longer["untrained encoder"], abs=1.5)
-    assert set(longer.nlargest(2).index) == {"CPC", "Barlow Twins"}
-    assert longer.max() < score["CAPC, pooled"] - 15
+    first, second = (v.by_seed(v.transfer.rows)[seed] for seed in (0, 1))
+    six = printed.CAPC_TABLE_1_SEMI_SUPERVISED.index
+    assert first[["untrained encoder", "supervised"]].sub(first["CAPC"]).between(0, 1.5).all()
+    assert (first[["CPC", "Barlow Twins"]] - first["CAPC"]).between(8.5, 10).all()
+    assert np.ptp(second[six]) < 1.5
+    assert (second[six] - second["untrained encoder"]).between(8.5, 10.5).all()
+    assert second["supervised"] > second[six].max() + 9
+    best_untrained = max(first["untrained encoder"], second["untrained encoder"])
+    assert (pd.concat([first[six], second[six]]) > best_untrained).sum() == 10
+    assert max(first.max(), second.max()) < score["CAPC, pooled"] - 30
     real = v.unseen_people["accuracy"]
     encoders = real[printed.CAPC_TABLE_1_SEMI_SUPERVISED.index]
     assert len(encoders) == 6
@@ -520,8 +526,8 @@ def chapter_14(v):
     theirs = printed.CAPC_TABLE_1_LINEAR.loc[["CAPC", "supervised"], 4]
     in_proportion = few["supervised"] * (theirs["CAPC"] / theirs["supervised"] - 1)
     assert abs(in_proportion - lead.value) < lead.margin
-    assert found("After transfer, CAPC leads the other").verdict == FAILS
     for claim in capc.TABLE_2:
+        assert found(claim.words).margin > 30
         assert found(claim.words, recorded("capc-table2", "two-room-har")).verdict == INCONCLUSIVE
     for claim in capc.ABLATIONS:
         if isinstance(claim.test, Lead):
