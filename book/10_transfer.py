@@ -121,9 +121,9 @@ plot_few_shot(ax, results, classes=7)
 show(fig, source, "A frozen encoder on a new task. Bars are one standard deviation over the draws.")
 
 # %% [markdown]
-# CAPC is above chance, but so are all three controls, and by about as much. Even the time average
-# scores something this time. It cannot see movement, but where a body spends its time does leave a
-# mark on the average.
+# CAPC is above chance, but so are all three controls, and with this seed by about as much. Even the
+# time average scores something this time. It cannot see movement, but where a body spends its time
+# does leave a mark on the average.
 #
 # The motion spectrum is in another league. So the task is not too hard, and the labels are not too
 # few. The information is in the recordings, and the probe is failing to get at it.
@@ -272,15 +272,17 @@ def by_seed(rows):
 
 
 def draw_table(shots):
-    ours = by_seed(transfer.rows[transfer.rows["shots"] == shots])
-    theirs = pd.DataFrame({"accuracy": table[shots], "accuracy ±": 2 * errors[shots]})
+    counts = [10, 20] if shots == "both" else [shots]
+    ours = by_seed(transfer.rows[transfer.rows["shots"].isin(counts)])
+    means, bars = table[counts].mean(axis=1), 2 * errors[counts].mean(axis=1)
+    theirs = pd.DataFrame({"accuracy": means, "accuracy ±": bars})
     fig, (left, right) = panels(2, height=3.2, sharex=True, sharey=True)
     plot_scores(left, theirs.reindex(ours.index))
     places = range(len(ours))
     right.hlines(places, ours[0], ours[1], color="lightgrey", zorder=0)
     right.plot(ours[0], places, "ko", label="seed 0")
     right.plot(ours[1], places, "ko", markerfacecolor="white", label="seed 1")
-    right.legend(loc="center left")
+    right.legend(loc="lower right", frameon=True)
     right.grid(axis="x", alpha=0.3)
     left.set(title="printed, on UT-HAR", xlim=(0, 70))
     right.set(title="ours, simulated", xlabel="accuracy (%)")
@@ -289,14 +291,14 @@ def draw_table(shots):
 
 sources = [printed.capc_paper("Table 2"), transfer.source]
 caption = "The paper has no controls. Its bars are two standard errors. Ours average five draws."
-live(draw_table, "Shots", [10, 20], sources, caption, start=1)
+live(draw_table, "Shots", [10, 20, "both"], sources, caption, start=2)
 
 # %% [markdown]
 # Look at the black dots alone, and you could write a paper. CPC and Barlow Twins are about nine
 # points ahead of CAPC, which does no better than an untrained encoder. Now look at the white ones.
-# Averaged over both numbers of shots, all six methods are within a point and a half of each other,
-# and all are nine or ten points *above* the untrained encoder. Supervised learning, which was level
-# with CAPC, is now the best by far.
+# All six methods are within a point and a half of each other, and all are nine or ten points
+# *above* the untrained encoder. Supervised learning, which was level with CAPC, is now the best by
+# far.
 #
 # Nothing changed but the seed. So we cannot rank these methods, and neither could anyone from one
 # run of each. Pre-training may well help here, since ten of the twelve encoders beat both untrained
