@@ -336,7 +336,7 @@ def chapter_10(v):
     assert score["CAPC, pooled"] - score["motion spectrum"] < 7
     spectrum, speeds, ordered = (counts * (1 - np.eye(7)) for counts in v.confusions.values())
     twins = ["sit down", "stand up"]
-    assert spectrum.loc[[*twins, "lie down"]].values.sum() > 0.55 * spectrum.values.sum()
+    assert spectrum.loc[[*twins, "lie down"]].values.sum() > 0.6 * spectrum.values.sum()
     assert spectrum.loc[["fall", "walk"]].sum(axis=1).max() < spectrum.loc["run"].sum()
     assert speeds["lie down"].sum() <= 1 < 8 < spectrum["lie down"].sum()
     assert speeds.loc[twins, twins].values.sum() > 0.9 * speeds.values.sum()
@@ -527,7 +527,8 @@ def chapter_14(v):
     in_proportion = few["supervised"] * (theirs["CAPC"] / theirs["supervised"] - 1)
     assert abs(in_proportion - lead.value) < lead.margin
     for claim in capc.TABLE_2:
-        assert found(claim.words).margin > 30
+        simulated = found(claim.words)
+        assert (simulated.verdict, simulated.margin > 30) == (INCONCLUSIVE, True)
         assert found(claim.words, recorded("capc-table2", "two-room-har")).verdict == INCONCLUSIVE
     for claim in capc.ABLATIONS:
         if isinstance(claim.test, Lead):
