@@ -17,8 +17,7 @@ def stretches(times: np.ndarray) -> list[slice]:
 
 def packet_rate(times: np.ndarray) -> float:
     """Packets a second, not counting long gaps. It is 0 if the clock stands still."""
-    waits = np.diff(times)
-    usual = waits[~_is_gap(waits)]
+    usual = _waits_without_gaps(times)
     return float(len(usual) / usual.sum()) if usual.sum() else 0.0
 
 
@@ -70,8 +69,7 @@ def one_packet_a_tick(times: np.ndarray, rate: float) -> np.ndarray:
 
 def lost_share(times: np.ndarray) -> float:
     """The share of the time spent in holes: far longer than the mean wait, but not long gaps."""
-    waits = np.diff(times)
-    usual = waits[~_is_gap(waits)]
+    usual = _waits_without_gaps(times)
     return float(usual[usual > 8 * usual.mean()].sum() / usual.sum()) if usual.sum() else 0.0
 
 
@@ -86,6 +84,11 @@ def _positions(times: np.ndarray, rate: float) -> np.ndarray:
     """Where each tick of a regular clock falls, counted in packets."""
     clock = times[0] + np.arange(int((times[-1] - times[0]) * rate) + 1) / rate
     return np.interp(clock, times, np.arange(len(times)))
+
+
+def _waits_without_gaps(times: np.ndarray) -> np.ndarray:
+    waits = np.diff(times)
+    return waits[~_is_gap(waits)]
 
 
 def _is_gap(waits: np.ndarray) -> np.ndarray:
