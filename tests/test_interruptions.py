@@ -78,6 +78,7 @@ def test_two_processes_can_share_a_cache(empty_cache, tmp_path):
     said = []
     stored = reproduce("capc-fig9", scale=TINY, announce=said.append)
     assert said == ["Every run is already stored."]
+    assert stored.source.recorded
     for name in "ab":
         rows = Result.load(tmp_path / name / f"{stored.name}.json").rows
         assert np.allclose(rows[["x", "y"]], stored.rows[["x", "y"]])

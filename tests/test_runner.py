@@ -17,7 +17,7 @@ from wisense_lite import WisenseError
 from wisense_lite.capc.checkpoints import Checkpoint
 from wisense_lite.cli import main
 from wisense_lite.display.report import write_report
-from wisense_lite.display.stamp import RECORDED, stamp_text
+from wisense_lite.display.stamp import COMPUTED, RECORDED, stamp_text
 from wisense_lite.experiments import capc, protocols, scales, tempo
 from wisense_lite.experiments.catalogue import EXPERIMENTS
 from wisense_lite.experiments.reproduce import describe_seeds, reproduce
@@ -79,7 +79,9 @@ def test_the_command_prints_an_estimate_and_does_nothing_twice(
         main(["reproduce", "capc-sharing", "--out", str(tmp_path / "out")])
         outputs.append(capsys.readouterr().out.splitlines())
     assert outputs[0][0].startswith("2 training runs and 5 evaluations to do: roughly")
-    assert outputs[1] == ["Every run is already stored.", *outputs[0][1:]]
+    assert any(COMPUTED in line for line in outputs[0])
+    restamped = [line.replace(COMPUTED, RECORDED) for line in outputs[0][1:]]
+    assert outputs[1] == ["Every run is already stored.", *restamped]
     main(["reproduce", "--list"])
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(EXPERIMENTS)
     for stored in (empty_cache / "runs").glob("*.json"):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from wisense_lite.errors import one_of
 from wisense_lite.evidence import Source, calculated
 from wisense_lite.experiments import protocols
 from wisense_lite.experiments.catalogue import EXPERIMENTS, data_for
-from wisense_lite.experiments.jobs import Job
+from wisense_lite.experiments.jobs import Job, run_path
 from wisense_lite.experiments.plan import Plan
 from wisense_lite.experiments.results import Result
 from wisense_lite.experiments.runner import run
@@ -40,7 +41,9 @@ def reproduce(
         source = calculated("our SwinFi") if data == "none" else plan.data.source
         return Result(experiment, data, scale, source, rows, [])
     trials = plan_trials(experiment, data, scale)
-    return gather(experiment, data, scale, trials, run(trials, jobs, cluster, announce))
+    stored = all(run_path(trial.key, "json").exists() for trial in trials)
+    result = gather(experiment, data, scale, trials, run(trials, jobs, cluster, announce))
+    return replace(result, source=replace(result.source, recorded=stored))
 
 
 def gather(experiment: str, data: str, scale: Scale, trials: list, rows: pd.DataFrame) -> Result:
