@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from capture_files import esp32_row, example
+from capture_files import ADDRESS, esp32_row, example
 from numpy.testing import assert_allclose, assert_array_equal
 
 from wisense_lite import WisenseError, load_folder
@@ -281,3 +281,16 @@ def test_a_wider_group_is_held_out_whole_and_a_shot_is_a_recording(folder):
         draw_recordings(data, 4)
     with pytest.raises(WisenseError, match="no group 'room'"):
         hold_out(data, "room")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_transmitter_that_gives_a_class_away_is_named(folder):
+    def move(name):
+        text = (folder / name).read_text()
+        (folder / name).write_text(text.replace(ADDRESS.upper(), "02:00:00:00:00:01"))
+
+    move("b/take 1.csv")
+    with pytest.warns(UserWarning, match=f"a: {ADDRESS}.\n  b: 02:00:00:00:00:01, {ADDRESS}"):
+        load_folder(folder)
+    move("a/take 1.csv")
+    assert len(load_folder(folder).classes) == 2

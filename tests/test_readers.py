@@ -241,7 +241,9 @@ def test_transmitters_are_never_mixed(read, name):
         content = "\n".join(esp32_row(bins, address=address) for bins, address in sent)
     with pytest.raises(WisenseError, match=rf"{ADDRESS} \(2\)"):
         read(content)
-    assert read(content, transmitter=ADDRESS.upper()).csi.shape[-1] == 2
+    capture = read(content, transmitter=ADDRESS.upper())
+    assert (capture.csi.shape[-1], capture.transmitter) == (2, ADDRESS)
+    assert read(content, transmitter="02:00:00:00:00:01").transmitter == "02:00:00:00:00:01"
 
 
 @pytest.mark.parametrize("pairs", [64, 128, 192])

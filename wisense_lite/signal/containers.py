@@ -25,6 +25,7 @@ class Capture:
     format: str
     dropped: int  # records that were damaged, or laid out unlike the rest
     source: Source
+    transmitter: str | None = None  # its MAC address, if the file gives one
 
     def __repr__(self) -> str:
         return f"<Capture {self.source.name}: {self.format}, {self.csi.shape}>"

@@ -2,7 +2,7 @@
 
 import hashlib
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -61,6 +61,7 @@ def load_folder(
             cleaned[name] = clean(capture)
     _refuse(place, faults)
     recordings = _recordings(rows, beginnings)
+    _check_transmitters(rows, cleaned)
     recipe = recipe or _suitable_recipe(cleaned, rate, seconds, transmitter)
 
     clips, starts, losses = {}, {}, {}
@@ -154,6 +155,21 @@ def _recordings(rows: labelling.Rows, beginnings: dict[str, list[bytes]]) -> lis
                     f"{cure}, or correct it."
                 )
     return recordings
+
+
+def _check_transmitters(rows: labelling.Rows, captures: dict[str, Capture]) -> None:
+    """Each transmitter has its own channel, so one that only some classes have gives them away."""
+    heard = defaultdict(set)
+    for name, row in rows.items():
+        if address := captures[name].transmitter:
+            heard[row["label"]].add(address)
+    if len({*map(frozenset, heard.values())}) > 1:
+        notes = {label: ", ".join(sorted(addresses)) for label, addresses in heard.items()}
+        warnings.warn(
+            "The classes were recorded from different transmitters, so a classifier can learn the "
+            f"transmitter in place of the class. Record every class from each.{_listed(notes)}",
+            stacklevel=3,
+        )
 
 
 def _suitable_recipe(

@@ -74,6 +74,7 @@ def read_opened(
         format=card,
         dropped=packets.dropped,
         source=Source("measured", Path(name).name),
+        transmitter=packets.transmitter,
     )
 
 

@@ -61,7 +61,8 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
         return to_complex(values.reshape(-1, 128))[:, None, bins]
 
     times = clock.elapsed(readings[keep])
-    return records.Packets(records.in_blocks(unpack, len(rows)), subcarriers, times, dropped)
+    csi = records.in_blocks(unpack, len(rows))
+    return records.Packets(csi, subcarriers, times, dropped, rows[0].transmitter.hex(":"))
 
 
 def to_complex(values: np.ndarray) -> np.ndarray:

@@ -92,6 +92,7 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
         subcarriers,
         clock.elapsed(readings[rows[:, 0]], _CLOCK_BITS),
         dropped=int(chosen.sum()) - rows.size + lost,
+        transmitter=header["transmitter"][keep[0]].tobytes().hex(":"),
     )
 
 

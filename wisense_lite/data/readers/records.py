@@ -20,6 +20,7 @@ class Packets(NamedTuple):
     subcarriers: np.ndarray
     times: np.ndarray
     dropped: int
+    transmitter: str | None = None  # only some cards record its address
 
 
 def gather(content: bytes, starts: np.ndarray, length: int) -> np.ndarray:
