@@ -175,15 +175,18 @@ show(correlations, one_sign, "Correlation between downlink and uplink amplitude,
 # Our simulator is reciprocal because we built it so. Real pairs are scarce, but one public
 # project logged both ends of an Intel 5300 link for five minutes, at a packet a second. We matched
 # its packets by their sequence numbers. Any two slowly drifting signals may correlate, so as a
-# control we also pair the packets *wrongly*.
+# control we also pair the packets *wrongly*. The static part needs a control of its own, since two
+# cards of one make could agree merely by having the same filter. A filter's hump looks much the
+# same from either end of the band, so we also reverse one direction's subcarriers.
 
 # %%
 real, two_way = recorded_reciprocity()
 show(real, two_way, "Correlation between the two directions' amplitudes, over 299 pairs.")
 
 # %% [markdown]
-# Both parts agree well, and neither perfectly. The static part cannot change when we shuffle time.
-# The moving part can: it agrees best for the true pairs, a little less when they are a second out
+# Both parts agree well, and neither perfectly. The static part cannot change when we shuffle time,
+# but its agreement is gone when we reverse the band, so it is more than a shared hump. The moving
+# part agrees best for the true pairs, a little less when they are a second out
 # of step, and hardly at all at half a minute. So the two cards really are watching the same
 # changes. One link is thin evidence, and at this rate it cannot show anything as quick as a hand.
 #

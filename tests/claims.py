@@ -97,7 +97,8 @@ def chapter_4(v):
     assert all(moving[fault] < 0.98 < static[fault] for fault in ("gain control", "noise"))
     assert v.correlations.loc["all"].min() > 0.7
     assert v.real["moving part"].is_monotonic_decreasing
-    assert v.real["moving part"].iloc[-1] < 0.3 < 0.9 < v.real.iloc[0].min() < 0.98
+    assert v.real.loc["30 packets apart", "moving part"] < 0.3 < 0.9 < v.real.iloc[0].min() < 0.98
+    assert v.real.loc["subcarriers reversed"].max() < 0.05
     assert v.sizes["moving part"] < min(v.sizes["added noise"], v.sizes["static part"])
     assert (v.table.drop("CAPC").idxmin(axis=1) == "dual view").all()
     assert v.table.mean().idxmax() == "noise"

@@ -23,11 +23,13 @@ def agreement(down: np.ndarray, up: np.ndarray) -> dict[str, float]:
 
 
 def reciprocity(data: Dataset) -> pd.DataFrame:
-    """Agreement of the true pairs of packets, and as a control, of pairs that are out of step."""
+    """Agreement of the true pairs of packets, and as controls, of pairs that are wrongly matched."""
     assert data.uplink is not None
     down, up = np.abs(data.csi), np.abs(data.uplink)
     lags = {"true pairs": 0, "1 packet apart": 1, "30 packets apart": 30}
-    return pd.DataFrame({name: agreement(down, np.roll(up, n, -1)) for name, n in lags.items()}).T
+    others = {name: np.roll(up, n, -1) for name, n in lags.items()}
+    others["subcarriers reversed"] = np.flip(up, -2)
+    return pd.DataFrame({name: agreement(down, other) for name, other in others.items()}).T
 
 
 def recorded_reciprocity() -> tuple[pd.DataFrame, Source]:
