@@ -23,7 +23,7 @@ def agreement(down: np.ndarray, up: np.ndarray) -> dict[str, float]:
 
 
 def reciprocity(data: Dataset) -> pd.DataFrame:
-    """Agreement of the true pairs of packets, and as controls, of pairs that are wrongly matched."""
+    """Agreement of the true pairs of packets, and as controls, of wrongly matched pairs."""
     assert data.uplink is not None
     down, up = np.abs(data.csi), np.abs(data.uplink)
     lags = {"true pairs": 0, "1 packet apart": 1, "30 packets apart": 30}
