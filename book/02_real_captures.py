@@ -195,9 +195,9 @@ show(fig, [intel.source, nexmon.source], "Twenty packets from each card, one cur
 # %% [markdown]
 # From chaos to nearly one curve. But notice what we paid. The true channel had a slope and an
 # offset of its own, and they went out with the errors: the distance to the transmitter is gone, and
-# so is much of the Doppler shift. Unwrapping can also slip by a whole turn at a deep fade, where
-# the phase changes quickly and is mostly noise. That is why CAPC, like much of the field, uses only
-# amplitude.
+# so is the sign of the Doppler shift, just as with amplitude. Unwrapping can also slip by a whole
+# turn at a deep fade, where the phase changes quickly and is mostly noise. That is why CAPC, like
+# much of the field, uses only amplitude.
 #
 # ## Packets do not keep time
 #
@@ -243,7 +243,8 @@ show(fig, breathing.source, "Three breaths in fifteen seconds.")
 # %% [markdown]
 # Three slow waves. The raw trace above gives no hint of them, and its biggest features are changes
 # of gain. Be a little suspicious all the same: a narrow filter makes even noise look like waves.
-# Exercise 3 gives you a way to check.
+# Exercise 3 rules out noise that is new in every packet. It cannot rule out a slow drift, and three
+# waves are few. We call them breaths because they are evenly spaced, and the owner says so.
 #
 # ## Is the simulator any good?
 #
@@ -340,7 +341,7 @@ def my_remove_gain(amplitude):
 check("remove the gain", my_remove_gain)
 
 # %% [markdown]
-# **3.** Shuffle `regular` along time before the filter, which destroys any breathing, and run the
+# **3.** Shuffle `regular` along time before the filter, which destroys anything slow, and run the
 # rest again a few times. Do you still get waves? Compare the first singular value (`.S[0]`) with
 # the real one. Then leave out `remove_gain` instead: what does the component follow now?
 #

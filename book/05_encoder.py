@@ -194,8 +194,8 @@ show(costs, calculated("RSCNet encoder"), "For one window, leaving out biases, n
 # last layer has over 99% of the total. Yet the convolutions do more than half of the arithmetic.
 #
 # So the encoder is a light, learned filter, followed by one large linear projection. It is a good
-# fit for a router's small processor. It also means that the embedding is never very far from a
-# linear function of the input. We can see that before training it at all.
+# fit for a router's small processor. Such an encoder passes much of its input straight on, and we
+# can see that before training it at all.
 
 # %%
 embeddings = embed(encoder, recordings)  # (recording, window, feature)

@@ -7,11 +7,11 @@
 # each for far longer. In this chapter you will
 #
 # - see each rival as one half of CAPC, with its own loss and views,
-# - find out why all of them are trained with LARS,
+# - find out what their optimiser, LARS, does, and whether it is needed,
 # - open six encoders that were trained ten times as long, and
 # - read their spectra and a t-SNE map, without reading too much into them.
 #
-# *About 35 minutes to read, and under a minute to run. It builds on chapter 6.*
+# *About 35 minutes to read, and about a minute to run. It builds on chapter 6.*
 
 # %% tags=["set-up"]
 import importlib.util
@@ -25,6 +25,7 @@ if importlib.util.find_spec("wisense_lite") is None:  # as in a fresh Colab sess
 
 # %%
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -44,14 +45,15 @@ from wisense_lite.display import COLOURS, check, explore, live, panels, show, sh
 from wisense_lite.display.result_plots import plot_result
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.results import recorded
-from wisense_lite.training import seeded
+from wisense_lite.training import optimise, seeded
 
 # %% [markdown]
 # ## One family
 #
 # CAPC asks two things of its encoder: *predict* the coming windows, and be *consistent* between two
 # views. Each rival asks only one. So all six methods fit in one table, which is also how the
-# package defines them. Each has the augmentations that the paper found best for it.
+# package defines them. Most have the pair of augmentations that the paper found best for them.
+# CAPC\* has the second best, and CPC has none.
 
 # %%
 family = {
@@ -121,8 +123,8 @@ show(fig, lab.source, "How far one step, at a rate of 0.2, would move each layer
 
 # %% [markdown]
 # They are not. Plain descent would replace most layers outright in a single step. A smaller rate
-# would cure that, but the top dot is dozens of times as high as the lowest, so a rate that is safe
-# for one layer would leave another standing still.
+# would cure that, but the top dot is dozens of times as high as the lowest, so some layers would
+# still move far more than others.
 #
 # **LARS** (layer-wise adaptive rate scaling) keeps only the *direction* of each layer's gradient
 # $g$. The length of the step comes from the layer's own weights $w$:
@@ -132,6 +134,42 @@ show(fig, lab.source, "How far one step, at a rate of 0.2, would move each layer
 # So every layer changes by the same small share. And multiplying the loss by a thousand changes
 # nothing, which is why one rate can serve six losses of quite different sizes. Momentum then adds
 # up steps that agree, to as much as ten times one step's length.
+#
+# That is a tidy argument, but we have not yet seen it help. There is a cruder cure, which our
+# training loop also applies: **clipping**. If the whole gradient is longer than 0.8, it is scaled
+# down to that length. Would clipping alone be enough? We race the two for a hundred steps, from the
+# same weights, on the first ten windows of each recording.
+
+
+# %%
+def train_with(optimiser):
+    def next_losses():
+        rows = torch.randperm(len(lab))[:32]
+        views = two_views(METHODS["CAPC"].augmentations, downlink[rows, :10], uplink[rows, :10])
+        return model(*views)
+
+    with seeded(0):
+        model = CAPC(3, 30, METHODS["CAPC"])
+        return optimise(next_losses, optimiser(model.parameters()), steps=100, clip=0.8)
+
+
+clipped_descent = partial(torch.optim.SGD, lr=0.2, momentum=0.9)
+race = {"plain descent, clipped": train_with(clipped_descent), "LARS": train_with(LARS)}
+
+fig, axes = panels(2, height=2.6)
+for ax, loss in zip(axes, ("InfoNCE", "Barlow Twins"), strict=True):
+    for name, history in race.items():
+        ax.plot(history[loss].rolling(10, center=True).mean(), label=name)
+    ax.set(title=loss, xlabel="step", ylabel="loss")
+axes[1].legend()
+show(fig, lab.source.using("1 seed"), "CAPC's two losses, averaged over ten steps at a time.")
+
+# %% [markdown]
+# The crude cure is enough, and in this sprint it is the quicker. LARS is cautious by design: it was
+# made for long runs with very large batches, and the paper takes it over from Barlow Twins. A
+# hundred steps cannot say which is better after twelve thousand, nor which gives better features.
+# We keep LARS because the paper does. But notice that a good reason for a choice is not yet
+# evidence for it.
 #
 # ## Running them
 #
@@ -221,7 +259,8 @@ show(plot_result(contents), contents.source, "What the embeddings of home record
 # %% [markdown]
 # Training has thrown little away. Every encoder still holds the static part, most of the
 # movement and the direction, as the untrained one did. What has changed is the *emphasis*, and
-# mostly towards the static part: chapter 6's fingerprint again.
+# mostly towards the static part. That could be chapter 6's fingerprint again, or it could be the
+# radios, which are static too. We will tell those apart below.
 #
 # The last panel looks like a defeat for dual view. But a probe can magnify the faintest trace. Has
 # the trace at least become faint?
@@ -253,7 +292,8 @@ live(draw_maps, "Coloured by", ["sign", "direction"], maps.source, caption)
 # %% [markdown]
 # Ours is confetti. We do not reproduce the paper's islands, with our shorter training and simulated
 # signs. The untrained encoder does make two fine islands, and they have nothing to do with signs.
-# Drag the slider: they are the uplinks and the downlinks.
+# Drag the slider: they are the uplinks and the downlinks. (Read any such map with care. Only
+# nearness means something; the sizes of the islands and the gaps between them do not.)
 #
 # In CAPC's map, that divide is gone. There even seem to be too few dots, as if a recording's two
 # directions had landed on the same spot. Is that the work of dual view, or would any training do
@@ -267,13 +307,17 @@ recordings = MinMax.fit(spare.amplitude)(home.amplitude)
 encoders = {name: run.encoder for name, run in runs.checkpoints.items()}
 encoders["untrained encoder"] = untrained_like(encoders["CAPC"])
 
-twins = {}
-for name, encoder in encoders.items():
-    z = embed(encoder, recordings).flatten(1)
+
+def finds_twin(z):
     nearest = torch.cdist(z, z).fill_diagonal_(torch.inf).argmin(1).numpy()
-    twins[name] = 100 * np.mean(home.recordings[nearest] == home.recordings)
-twins = pd.Series(twins, name="nearest is its twin (%)").round()
-show(twins, home.source.using(runs.source.method), "Among 120 recordings, each in both directions.")
+    return 100 * np.mean(home.recordings[nearest] == home.recordings)
+
+
+embedded = {name: embed(encoder, recordings) for name, encoder in encoders.items()}
+twins = pd.Series({name: finds_twin(z.flatten(1)) for name, z in embedded.items()})
+caption = "Among 120 recordings, each in both directions."
+on_home = home.source.using(runs.source.method)
+show(twins.round().rename("nearest is its twin (%)"), on_home, caption)
 
 # %% [markdown]
 # Only CAPC. Its closest relative, CAPC\*, met the same uplinks and downlinks, but was never told
@@ -281,17 +325,51 @@ show(twins, home.source.using(runs.source.method), "Among 120 recordings, each i
 # was meant to do.** The radios used to decide which recordings looked alike, and now they do not.
 # The signs just did not take their place.
 #
-# Read any t-SNE map with care. Only nearness means something; the sizes of the islands and the gaps
-# between them do not. And it shows the *largest* differences, while a probe can use small ones. To
-# learn whether the signs can be told apart, we have to try, in [chapter 8](08_few_shot.ipynb).
+# ## Was that hard?
+#
+# Our simulated radios add the same ripple to every recording. So try the
+# simplest rival: subtract the average uplink's embedding from each uplink, and likewise for the
+# downlinks. What we subtract also tells us how much of the variance was the radios' doing.
+
+
+# %%
+def without_direction(z):
+    uplinks = torch.tensor(home.groups["uplink"], dtype=torch.bool)
+    offsets = torch.stack([z[~uplinks].mean((0, 1)), z[uplinks].mean((0, 1))])
+    centred = z - offsets[uplinks.long(), None]
+    total = z.var((0, 1), correction=0).sum()
+    return {
+        "radios": 100 * (1 - centred.square().mean((0, 1)).sum() / total).item(),
+        "other static": 100 * (centred.mean(1).square().mean(0).sum() / total).item(),
+        "twin, radios removed": finds_twin(centred.flatten(1)),
+    }
+
+
+radios = pd.DataFrame({name: without_direction(z) for name, z in embedded.items()}).T
+caption = "Two shares of the embeddings' variance, and the twin count again. All are in %."
+show(radios.round(), on_home, caption)
+
+# %% [markdown]
+# After one subtraction, every encoder finds the twins, even the untrained one. So what dual view
+# achieved here is real, but it was cheap. It might have more to offer with radios whose faults
+# drift, or differ from one pair to the next.
+#
+# The first two columns split the static share that we saw earlier. CAPC, CAPC\* and SimCLR did turn
+# towards the fingerprint. AutoFi's tall bar was something else: it turned towards the radios. And
+# in CAPC, their trace has indeed become faint.
+#
+# The maps and the counts show the *largest* differences, while a probe can use small ones. To learn
+# whether the signs can be told apart, we have to try, in [chapter 8](08_few_shot.ipynb).
 #
 # ## Take-aways
 #
 # - The six methods share an encoder and a training loop. They differ in the puzzle and the views.
-# - LARS moves every layer by the same small share, whatever the size of its gradient.
+# - LARS moves every layer by the same small share, whatever the size of its gradient. In a short
+#   run, clipping alone will do.
 # - A spectrum shows how variance is spread, and a probe shows what is kept. Put an untrained
 #   encoder beside every diagnostic.
 # - In simulation, dual view makes the two directions look alike, though a probe can still tell.
+#   There, a subtraction does as much.
 #
 # ## Exercises
 #

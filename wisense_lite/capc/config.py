@@ -35,7 +35,7 @@ class CAPCConfig:
             raise WisenseError("as_released applies to CAPC itself, and not to its baselines.")
 
 
-# Each with the augmentations that the paper found best for it.
+# Each with the augmentations that the paper gives it.
 METHODS = {
     "SimCLR": CAPCConfig(("time_mask",), horizon=0, consistency="SimCLR"),
     "CPC": CAPCConfig((), horizon=2, consistency=None),
