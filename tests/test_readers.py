@@ -187,8 +187,9 @@ def test_intel_keeps_the_usual_layout_and_a_rising_clock(read):
     [
         ([900, 910, 100, 110, 920, 930], [0, 1, 4, 5]),
         ([30, 40, 0, 10, 20, 30, 40, 50], range(8)),
+        ([900, 910, *range(100, 500, 10), 920, 930], range(44)),
     ],
-    ids=["replayed", "restarted"],
+    ids=["replayed", "restarted", "joined"],
 )
 def test_intel_drops_old_packets_that_were_logged_again(read, milliseconds, kept):
     csi, clocks = random_csi((len(milliseconds), 30, 1, 1)), 1000 * np.array(milliseconds)
@@ -330,3 +331,26 @@ def test_damage_gives_a_capture_or_a_clear_error(read, name):
         assert capture.csi.shape[1:] == (len(capture.subcarriers), len(capture.times))
         survived += 1
     assert survived > 30
+
+
+@pytest.mark.parametrize("name", ["intel", "atheros"])
+def test_a_file_may_begin_part_way_through_a_record(read, name):
+    content = example(name)
+    whole, length = read(content), len(content) // 12
+    for cut in range(1, length - 1, 7):
+        capture = read(content[cut:])
+        assert_array_equal(capture.csi, whole.csi[..., 1:])
+        assert capture.dropped == 1
+
+
+@pytest.mark.parametrize("name", ["intel", "atheros", "nexmon"])
+def test_a_record_that_ends_in_a_power_cuts_zeros_is_dropped(read, name):
+    content = example(name)
+    assert_array_equal(read(content[:-100] + bytes(4096)).csi, read(content).csi[..., :-1])
+
+
+def test_pcaps_are_joined_only_if_their_clocks_count_alike(read):
+    first, second = (list(map(nexmon_datagram, random_csi((4, 64), seed=s))) for s in (0, 1))
+    assert read(pcap(first) + pcap(second)).csi.shape[-1] >= 7
+    with pytest.raises(WisenseError, match="mergecap"):
+        read(pcap(first) + pcap(second, nanoseconds=True))

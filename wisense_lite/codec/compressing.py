@@ -69,7 +69,8 @@ def compress(
         name = source if isinstance(source, str | Path) else "this array"
         raise WisenseError(f"Cannot compress {name}: {str(error).rstrip('.')}.") from None
     size = target.stat().st_size
-    measured = float(10 * np.log10(totals[0] / totals[1])) if totals[0] else -np.inf
+    with np.errstate(divide="ignore"):  # any error in pure silence is infinitely large
+        measured = float(10 * np.log10(totals[0] / totals[1])) if totals[0] else -np.inf
     ratio = array().size * header.dtype.itemsize / size
     return Report(size, ratio, None if np.isnan(measured) else measured)
 

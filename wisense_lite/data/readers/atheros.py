@@ -4,6 +4,9 @@ A record is a length, a header, the CSI and the packet's payload, in the byte or
 that wrote it. Each CSI value is two signed 10-bit numbers, imaginary part first.
 """
 
+import re
+from itertools import product
+
 import numpy as np
 
 from wisense_lite.data.readers import clock, records
@@ -25,7 +28,8 @@ _HEADER = np.dtype(
 )
 _SUBCARRIERS = {56: OCCUPIED[20], 114: OCCUPIED[40]}
 _MARK = rb"[\x00\x01][\x38\x72][\x01-\x04]{2}"  # the bandwidth, 56 or 114 tones, and the antennas
-_OPENINGS: list[tuple[records.ByteOrder, int]] = [("<", 0), (">", 0), ("<", 1), (">", 1)]
+_MARK_AT = 17
+_ORDERS: tuple[records.ByteOrder, ...] = ("<", ">")
 
 
 def recognises(content: bytes) -> bool:
@@ -37,7 +41,9 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
     opening = _opening(content)
     assert opening is not None
     order, position = opening
-    framing = Framing(order + "H", uncounted=2, smallest=_HEADER.itemsize, mark=_MARK, mark_at=17)
+    framing = Framing(
+        order + "H", uncounted=2, smallest=_HEADER.itemsize, mark=_MARK, mark_at=_MARK_AT
+    )
     starts, lost = find_records(content, position, framing)
     header = records.gather_fields(content, starts, _HEADER.newbyteorder(order))
     values = header["tones"].astype(int) * header["receivers"] * header["streams"]
@@ -62,14 +68,15 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
         records.in_blocks(unpack, len(bodies)),
         _SUBCARRIERS[tones],
         clock.elapsed(header["clock"][keep]),
-        dropped=int((~keep).sum()) + lost,
+        dropped=int((~keep).sum()) + lost + (position > 1),
     )
 
 
 def _opening(content: bytes) -> tuple[records.ByteOrder, int] | None:
-    """The byte order and first position that make sense. Some versions open with a marker byte."""
-    for order, position in _OPENINGS:
-        if len(content) >= position + _HEADER.itemsize:
+    """The byte order, and where the first whole record starts. Some versions add a marker byte."""
+    marked = (mark.start() - _MARK_AT for mark in re.finditer(_MARK, content[: 2**16]))
+    for position, order in product([0, 1, *marked], _ORDERS):
+        if 0 <= position <= len(content) - _HEADER.itemsize:
             header = np.frombuffer(content, _HEADER.newbyteorder(order), 1, position)
             if _adds_up(header)[0] and header["receivers"][0] <= 4 and header["streams"][0] <= 4:
                 return order, position

@@ -39,6 +39,8 @@ def find_records(content: bytes, position: int, framing: Framing) -> tuple[np.nd
             end += length
         if found and end != stop:  # we cannot tell which of the run is at fault
             run, end = [], position
+        elif run and end < stop and not any(content[end - 8 : end + 8]):
+            end = run.pop()  # a power cut leaves zeros in place of all that was not yet written
         starts += run
         if end < stop:
             holes.append(stop - end)

@@ -31,6 +31,7 @@ _HEADER = np.dtype(
     ]
 )
 _RATE_IS_40MHZ = 0x800
+_LONGEST_REPLAY = 32  # packets; real ones have up to ten, and a longer run is a joined recording
 # The code, one to three antennas at each end, and a length of CSI that some such pair gives.
 _CSI_LENGTHS = (re.escape((60 * links + 12).to_bytes(2, "little")) for links in (1, 2, 3, 4, 6, 9))
 _MARK = rb"\xbb.{8}[\x01-\x03]{2}.{6}(?:%b)" % b"|".join(_CSI_LENGTHS)
@@ -39,7 +40,9 @@ _FRAMING = Framing(">H", uncounted=2, smallest=3, mark=_MARK, mark_at=2)
 
 def recognises(content: bytes) -> bool:
     starts, _ = find_records(opening := content[: 2**16], 0, _FRAMING)
-    return 0 in starts and re.search(_MARK, opening, re.S) is not None
+    marks = [mark.start() - _FRAMING.mark_at for mark in re.finditer(_MARK, opening, re.S)]
+    # A file that begins part-way through a record must show several whole ones.
+    return bool(np.isin(marks, starts).sum() >= (1 if 0 in starts else 3))
 
 
 def parse(content: bytes, transmitter: str | None) -> records.Packets:
@@ -91,7 +94,8 @@ def _replayed(readings: np.ndarray) -> np.ndarray:
     edges = np.flatnonzero(np.diff(behind)) + 1
     replayed = np.zeros(len(readings), bool)
     for start, end in zip(edges[::2], edges[1::2], strict=False):
-        replayed[start:end] = steps[end] > -steps[start] / 2  # a restarted clock only creeps up
+        leaps_forward = steps[end] > -steps[start] / 2  # a restarted clock only creeps up
+        replayed[start:end] = leaps_forward and end - start <= _LONGEST_REPLAY
     return replayed
 
 

@@ -64,6 +64,10 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
             "it does not hold Ethernet frames. Capture with `-i wlan0`, not `-i any`"
         )
     starts, stamp, header, lost = _datagrams(content, order)
+    if lost and any(_opening(magic) in content for magic in _PCAP if magic != content[:4]):
+        raise WisenseError(
+            "it joins pcaps that write their times differently. Join them with `mergecap -F pcap`"
+        )
     readings = stamp["seconds"].astype(np.int64) * 10**6 + stamp["ticks"] // ticks_per_microsecond
     chosen = records.from_transmitter(header["transmitter"].tolist(), transmitter)
 
@@ -94,6 +98,11 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
         dropped=int(chosen.sum()) - rows.size + lost,
         transmitter=header["transmitter"][keep[0]].tobytes().hex(":"),
     )
+
+
+def _opening(magic: bytes) -> bytes:
+    """How a pcap of this kind begins: its version is 2.4, and two unused fields follow."""
+    return magic + struct.pack(_PCAP[magic][0] + "HH8x", 2, 4)
 
 
 def _datagrams(
