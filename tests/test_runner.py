@@ -1,10 +1,12 @@
 """Every experiment end to end on tiny data; and stopping, resuming and sharing out the runs."""
 
 import json
+import os
 import subprocess
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,9 +22,11 @@ from wisense_lite.display.report import write_report
 from wisense_lite.display.stamp import COMPUTED, RECORDED, stamp_text
 from wisense_lite.experiments import capc, protocols, scales, tempo
 from wisense_lite.experiments.catalogue import EXPERIMENTS
+from wisense_lite.experiments.jobs import run_path
 from wisense_lite.experiments.reproduce import describe_seeds, reproduce
 from wisense_lite.experiments.results import Result, is_falling
 from wisense_lite.experiments.scales import Scale
+from wisense_lite.experiments.workers import workers
 
 TINY = Scale("tiny", 2, 5, steps=2, ablation_steps=1, seeds=1, draws=1, batch_size=4)
 
@@ -161,6 +165,27 @@ def test_a_dask_cluster_does_the_runs(empty_cache, tmp_path, monkeypatch):
         # Workers use one thread each, so sums are rounded in another order.
         assert theirs["curves"]["loss"] == pytest.approx(ours["curves"]["loss"], rel=0.02)
     assert shared_out.rows.drop(columns="accuracy").equals(here.rows.drop(columns="accuracy"))
+
+
+def test_a_lone_worker_does_every_job_and_keeps_no_snapshot(empty_cache):
+    from distributed import LocalCluster
+
+    def leave_a_snapshot(key):
+        run_path(key, "snapshot").parent.mkdir(parents=True, exist_ok=True)
+        run_path(key, "snapshot").touch()
+        return os.getpid()
+
+    settings = {"n_workers": 0, "threads_per_worker": 1, "host": "127.0.0.1"}
+    with LocalCluster(**settings, dashboard_address=None) as cluster:
+        with pytest.raises(WisenseError, match="no workers"):
+            reproduce("capc-sharing", scale=TINY, cluster=cluster.scheduler_address)
+        cluster.scale(1)
+        cluster.wait_for_workers(1)
+        with workers(1, cluster.scheduler_address) as as_finished:
+            done = dict(as_finished((key, partial(leave_a_snapshot, key)) for key in "abc"))
+    assert list(done) == ["a", "b", "c"]
+    assert os.getpid() not in done.values()
+    assert list((empty_cache / "runs").iterdir()) == []
 
 
 def test_a_plateau_is_told_from_a_slope():

@@ -124,3 +124,9 @@ def test_a_pca_for_each_quarter_of_fitions_band_trails_swinfi(needs):
     assert shared_evenly == pytest.approx(-21.7, abs=0.1)  # as the page of choices says
     table = recorded("swinfi-table4", "fition").summary()["NMSE (dB)"]
     assert table["PCA", "amplitude", 64] < table["SwinFi", "amplitude", 64] < shared_evenly
+
+
+def test_the_quick_scale_has_enough_clips_for_the_squares_pca():
+    trials = swinfi.table_4(Recordings("sim-gait", SCALES["quick"]))
+    (widest,) = (t for t in trials if (t.contender.method, t.contender.ratio) == ("PCA", 288))
+    assert widest.to_measure()()["NMSE (dB)"].max() < -20

@@ -53,5 +53,9 @@ def run_path(key: str, suffix: str) -> Path:
     return cache_folder() / "runs" / f"{key}.{suffix}"
 
 
+def forget_snapshot(key: str) -> None:
+    run_path(key, "snapshot").unlink(missing_ok=True)
+
+
 def key_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]

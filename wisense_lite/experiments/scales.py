@@ -38,7 +38,7 @@ SCALES = {
         seeds=1,
         draws=1,
         batch_size=32,
-        walks=(3, 8, 1),
+        walks=(3, 8, 2),  # any fewer, and PCA would have more components than examples
         swinfi_steps=10,
         swinfi_batch_size=2,
     ),

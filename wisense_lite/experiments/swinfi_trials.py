@@ -50,8 +50,7 @@ class SwinTrial:
         return key_of(_MEASURE_REVISION, self.training_key, self.images.test.fingerprint)
 
     def to_train(self) -> Callable[[], Learned]:
-        snapshot = run_path(self.training_key, "snapshot")
-        return partial(self.contender.train, self.images.train.load(), snapshot)
+        return partial(_train, self.training_key, self.contender, self.images.train.load())
 
     def to_measure(self) -> Callable[[], pd.DataFrame]:
         parts = (self.images.train.load(), self.images.test.load())
@@ -83,6 +82,10 @@ class SwinTrial:
 
     def steps_to_measure(self) -> float:
         return self.images.train.data.csi.shape[-1] / CLIP * len(self.images.train.data) / 4
+
+
+def _train(key: str, contender: Contender, data: Dataset) -> Learned:
+    return contender.train(data, run_path(key, "snapshot"))  # in the worker's own cache
 
 
 def _restored(contender: Contender, learned: Learned | None, train: Dataset) -> Any:
