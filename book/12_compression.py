@@ -40,10 +40,12 @@ from wisense_lite.display.swinfi_plots import legend_above, plot_by_ratio
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.compression import identification, reconstruction
 from wisense_lite.experiments.results import recorded
+from wisense_lite.probe import accuracy, linear_probe
 from wisense_lite.signal.amplitude import remove_gain, to_db
 from wisense_lite.simulate.datasets import ROOMS
-from wisense_lite.swinfi.baselines import pca_by_tile, time_average
+from wisense_lite.swinfi.baselines import PCA, pca_by_tile, time_average
 from wisense_lite.swinfi.config import SwinFiConfig
+from wisense_lite.swinfi.identify import over_time
 from wisense_lite.swinfi.inputs import as_images
 from wisense_lite.swinfi.metrics import moving_nmse, nmse
 from wisense_lite.swinfi.training import train_swinfi
@@ -404,7 +406,8 @@ show(fig, longer.source, "Training error at γ = 64, averaged over fifty steps a
 #
 # The accuracies hold a second lesson. A latent trained only to rebuild is not arranged for
 # recognising. Train SwinFi **jointly** with its classifier, and accuracy rises by fifteen points at
-# almost no cost in NMSE. A small transformer that does nothing but classify, like SimpleViTFi, is
+# almost no cost in NMSE. Be careful what you credit, though: with the static part removed, the two
+# score about the same. A small transformer that does nothing but classify, like SimpleViTFi, is
 # ten points better again. The paper's SwinFi comes within two points of it, and ours does not.
 #
 # ## The same race, on people
@@ -432,8 +435,29 @@ show(fig, both, caption)
 # %% [markdown]
 # SimpleViTFi is first again, and joint training helps SwinFi as much as before. But the plain time
 # average is second. Take the static part away, and every latent falls below 15%. WiWho is last for
-# the same reason: it is built to recognise a gait, so it throws the static part away itself. On
-# this data, the table mostly ranks the methods by how well they keep a fingerprint.
+# the same reason: it is built to recognise a gait, so it throws the static part away itself.
+#
+# So do the methods near the bottom *lose* the fingerprint? PCA is one of them, and needs no
+# training, so we can ask it. We probe its latent as the table does, and then the time average of
+# what it rebuilds from that very latent.
+
+# %% tags=["measured"]
+halves = [part.clips(256) for part in people.split(session="A")]
+known, unseen = (torch.tensor(part.csi) for part in halves)
+components = PCA(known, block=32, components=32)
+views = {
+    "PCA's latent": lambda clips: over_time(components.encode(clips)),
+    "average of the rebuilt clip": lambda clips: components(clips).mean(-1),
+    "average of the original": lambda clips: clips.mean(-1),
+}
+guesses = {n: linear_probe(f(known), halves[0].labels, f(unseen)) for n, f in views.items()}
+readable = pd.Series({name: accuracy(got, halves[1].labels) for name, got in guesses.items()})
+show(readable.round().rename("accuracy (%)"), people.source, "Three probes, among 81 people.")
+
+# %% [markdown]
+# The fingerprint was there all along. With three clips for each person, the probe just could not
+# pick it out from the latent's other numbers. So the figure ranks how *easily our probe reads* each
+# latent, and another classifier could rank them differently.
 #
 # The NMSEs have little to add. At γ = 64, SwinFi is first, but PCA, CsiNet and EfficientFi are all
 # within 0.4 dB of it, and none is much more than a decibel below the floor.
@@ -488,8 +512,8 @@ show(layouts.T.round(1), gait.source, caption)
 # There is the staircase. As recorded, the error follows the numbers that a tile gets *for each
 # packet*, and hardly cares how many subcarriers they must cover. That is because tiles stacked one
 # above another spend their numbers on much the same news. The flicker is the worst of it: one new
-# number in every packet, the same right across the band. Remove it, and the two tall stairs lose at
-# least half of their height.
+# number in every packet, the same right across the band. Remove it, and the two tall stairs lose
+# about half of their height, or more.
 #
 # The PCA in the figure sees the whole band, and says such things once. Only at γ = 1,024 does a
 # tile span the whole band too, and on those equal terms the trained network wins, by nearly a
@@ -583,12 +607,12 @@ race["time average"] = errors_wide["time average"].item()
 show(race.round(1), wide.source, "NMSE (dB), with thin patches.")
 
 # %% [markdown]
-# This time PCA wins, by nearly three decibels at γ = 64, although SwinFi had finished learning.
-# The cause is in the layout. SwinFi's latent is a grid, which gives every quarter of the band the
-# same share of its numbers, however little is there. Our PCA sees the whole band, and spends its
-# numbers where the signal is. Made to
-# [share them out evenly too](reference/choices.md#pca-on-a-mostly-empty-band), it falls behind
-# SwinFi. A good compressor must be able to move its budget, and chapter 13's codec does.
+# This time PCA wins, by nearly three decibels at γ = 64, although SwinFi had nearly stopped
+# gaining. The cause is in the layout. SwinFi's latent is a grid, which gives every quarter of the
+# band the same share of its numbers, however little is there. Our PCA sees the whole band, and
+# spends its numbers where the signal is. Made to [share them out evenly
+# too](reference/choices.md#pca-on-a-mostly-empty-band), it falls behind SwinFi. A good compressor
+# must be able to move its budget, and chapter 13's codec does.
 #
 # ## Does phase help?
 #
@@ -624,17 +648,21 @@ live(draw_inputs, "γ", [64, 128, 256, 512, 1024], both, caption)
 # The order of the NMSEs is the paper's: amplitude, then mixed, then phase far behind. It is
 # tempting to conclude that phase is hard to compress. But the grey squares are in the same order.
 # Amplitude scores well because it sits on a large, constant level, and cleaned phase does not.
-# Measured from its own floor, phase at γ = 64 gains over three decibels, and amplitude only one.
+# Measured from its own floor, phase at γ = 64 gains over three decibels, and amplitude only one. Do
+# not turn that into the opposite lesson. We took the gain's jumps out of the amplitude beforehand,
+# and they would have been easy decibels, while the phase still has its stray packets.
 #
 # For identification, amplitude beats phase, as in the paper. Mixing them is the paper's best
-# choice, but here it averages four points below amplitude alone. And whatever the input, the time
-# average still beats the network.
+# choice, but here it averages four points below amplitude alone. That is a fragile finding: each
+# network has one seed, and at γ = 1,024 mixing wins by eight. And whatever the input, the time
+# average still beats our probe on the latent.
 #
 # ## Take-aways
 #
 # - NMSE is dominated by the static part. Always give the time-average floor beside it.
-# - PCA is a strong compressor of CSI. With long training, SwinFi with thin patches beats it by a
-#   decibel at best. It loses where its tiles repeat each other, or cover an empty band.
+# - PCA is a strong compressor of CSI. With long training, SwinFi with thin patches beats it on
+#   amplitude by a decibel at best. It loses where its tiles repeat each other, or cover an empty
+#   band.
 # - Before ranking networks, check that each had finished learning.
 # - Higher ratios lose the noise first, and then the movement.
 # - Before believing an identification score, remove the static part and look again.

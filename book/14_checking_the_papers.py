@@ -169,25 +169,29 @@ show_claims(swinfi.CLAIMS)
 # Everything that follows from the architecture holds. At γ = 64, SwinFi rebuilds a little better
 # than PCA on two measured sets, a little worse on simulated walks, and clearly worse on Fition,
 # whose band is mostly empty (chapter 12). Amplitude identifies people better than phase, though
-# mixing the two does not improve on it.
+# mixing the two does not improve on it. That last verdict is less firm than it looks, since its
+# margin leaves out the seed, and its sign changes with γ.
 #
 # Near γ = 64, the paper's thin patches rebuild five decibels better than its square ones. We find
 # four on simulated walks, which chapter 12 traces mostly to gain flicker, and about one at most on
-# ESP-Fi HAR and Fition. On Wi-PER81 they lose by a hundredth of a decibel. A firm verdict says only
-# that a gap is wider than its margin, and not that it matters. Nor need it be much wider: on
+# ESP-Fi HAR and Fition. On Wi-PER81 they lose by a hundredth of a decibel. The two ESP32 races
+# favour the squares, which send half as many numbers again on so narrow a band. A firm verdict says
+# only that a gap is wider than its margin, and not that it matters. Nor need it be much wider: on
 # simulated walks, the thin patches' lead in accuracy clears its margin by under a tenth of a point.
 #
 # The four comparisons with the paper's rivals show why the rule asks whether a run has finished.
 # On ESP-Fi HAR, SwinFi's leads in decibels are many times their margins, and still get no verdict,
 # because the rivals were still learning. The rule cuts both ways: it also spares SwinFi a verdict
-# where it trails the best identifier by 25 points. On Wi-PER81 only CsiNet was still learning, so
-# the other three get verdicts. SwinFi beats EfficientFi on both scores, though by only a third of a
-# decibel in rebuilding, and it trails the best identifier by 26 points.
+# where it trails the best identifier by 25 points. On Wi-PER81 only one run was still learning,
+# CsiNet's at γ = 4, so the other three comparisons get verdicts. SwinFi beats EfficientFi on both
+# scores, though by only a third of a decibel in rebuilding, and it trails the best identifier by 26
+# points. Chapter 12 suggests that our probe is much to blame for that.
 #
 # On simulated walks, SwinFi rebuilds eight decibels better than EfficientFi, and the verdict is
-# firm. Do not make much of it. Our EfficientFi levelled off barely below the time-average floor,
-# and the rule cannot tell a finished run from a stuck one. The other three comparisons there are
-# inconclusive: CsiNet was still learning, and no method identifies these people well.
+# firm. Do not make much of it. Our EfficientFi ended barely below the time-average floor. It was
+# still creeping down, and our lenient test cannot tell a finished run from a very slow one. The
+# other three comparisons there are inconclusive: CsiNet was still learning, and no method
+# identifies these people well.
 #
 # ## Add your own results
 #

@@ -155,6 +155,14 @@ def chapter_7(v):
     assert held["static share"].idxmin() == "untrained encoder"
 
     assert v.twins.drop("CAPC").max() < 25 < 90 < v.twins["CAPC"]
+    plain, lars = (history.tail(30).mean() for history in v.race.values())
+    assert (plain < lars).all()
+    assert plain["InfoNCE"] < np.log(32) - 0.3
+    assert v.radios["twin, radios removed"].min() > 98
+    turned = v.radios - v.radios.loc["untrained encoder"]
+    assert turned.index[turned["other static"] > 10].tolist() == ["SimCLR", "CAPC*", "CAPC"]
+    assert turned.loc["AutoFi", "other static"] < 5 < 20 < turned.loc["AutoFi", "radios"]
+    assert v.radios["radios"]["CAPC"] < 4 < 10 < v.radios["radios"].drop("CAPC").min()
 
     def nearest_shares(method, column):
         dots = v.maps.rows[v.maps.rows["method"] == method]
@@ -404,6 +412,8 @@ def chapter_12(v):
     assert error["SwinFi, joint"] == approx(error["SwinFi"], abs=0.15)
     steps = score[["SwinFi", "SwinFi, joint", "SimpleViTFi"]].diff().dropna()
     assert steps.tolist() == approx([15, 10], abs=0.5)
+    without_static = v.at_64["accuracy, static removed"]
+    assert without_static["SwinFi, joint"] == approx(without_static["SwinFi"], abs=1.5)
     named = v.named["accuracy"]
     assert named.index[[-1, -2, 0]].tolist() == ["SimpleViTFi", "time average", "WiWho"]
     assert named["SwinFi, joint"] - named["SwinFi"] == approx(15, abs=1)
@@ -465,12 +475,17 @@ def chapter_12(v):
     by_input = network["accuracy"].groupby("input").mean()
     assert by_input.idxmax() == "amplitude"
     assert by_input["amplitude"] - by_input["mixed"] == approx(4, abs=0.5)
+    smallest = network["accuracy"].xs(1024, level="γ")
+    assert smallest["mixed"] - smallest["amplitude"] == approx(8, abs=0.5)
     assert network["accuracy"].max() < v.averaged["accuracy"].min()
     if hasattr(v, "esp_errors"):
         assert np.ptp(v.esp_errors["NMSE (dB)"]) < 1
         latent, without_static, average, chance = v.esp_accuracy
         assert average > latent > 15 * chance
         assert without_static < latent / 4
+        in_latent, rebuilt, original = v.readable
+        assert [in_latent, original] == approx(named[["PCA", "time average"]].tolist(), abs=2)
+        assert in_latent + 20 < original - 6 < rebuilt
 
 
 def chapter_13(v):
@@ -545,6 +560,7 @@ def chapter_14(v):
     people = recorded("swinfi-table2", "wi-per81")
     words = ("than CsiNet", "rebuilds better than Eff", "over all γ", "only identify")
     assert [found(w, people).verdict for w in words] == [INCONCLUSIVE, HOLDS, HOLDS, FAILS]
+    assert [(r["method"], r["γ"]) for r in people.runs if is_falling(r)] == [("CsiNet", 4)]
     assert found("rebuilds better than Eff", people).value == approx(1 / 3, abs=0.05)
     assert found("only identify", people).value == approx(-26, abs=0.5)
     on_walks = [found(w, recorded("swinfi-table2", "sim-gait")) for w in words]
