@@ -151,11 +151,11 @@ show(
 )
 
 # %% [markdown]
-# Results that involve training also give their **scale**. A *quick* run takes seconds, so that you
-# can watch it and change it. It shows you how a method works. It is far too short to confirm or
-# refute a paper, and we will never pretend that it does. A *book* run takes many minutes, so we did
-# it beforehand, and it too is stamped *recorded earlier*. A *paper* run is as long as the authors'
-# own. The package can do one, but we have recorded none.
+# Results that involve training also give their **scale**. A *quick* run takes about a minute at
+# most, so that you can watch it and change it. It shows you how a method works. It is far too short
+# to confirm or refute a paper, and we will never pretend that it does. A *book* run takes many
+# minutes, so we did it beforehand, and it too is stamped *recorded earlier*. A *paper* run is as
+# long as the authors' own. The package can do one, but we have recorded none.
 #
 # ## The two papers
 #

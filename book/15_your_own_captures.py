@@ -39,8 +39,10 @@ from torch.utils.data import DataLoader
 
 from wisense_lite import WisenseError, load_dataset, load_folder, read_capture
 from wisense_lite.capc.config import METHODS
+from wisense_lite.capc.evaluation import pooled, untrained_like
 from wisense_lite.capc.pretraining import pretrain
 from wisense_lite.capc.transformer import CAPCFeatures
+from wisense_lite.capc.windows import MinMax
 from wisense_lite.data.captures import capture_paths
 from wisense_lite.data.splits import hold_out
 from wisense_lite.display import check, explore, live, panels, show
@@ -49,7 +51,8 @@ from wisense_lite.display.plots import plot_change, plot_confusion, plot_few_sho
 from wisense_lite.experiments.classifier import Classifier
 from wisense_lite.experiments.few_shot import few_shot
 from wisense_lite.experiments.tempo import speeds_and_order
-from wisense_lite.signal.amplitude import remove_static
+from wisense_lite.signal.amplitude import remove_gain, remove_static
+from wisense_lite.signal.timing import resample
 from wisense_lite.simulate.logs import esp32_log, write_folder
 
 # %% [markdown]
@@ -63,8 +66,8 @@ from wisense_lite.simulate.logs import esp32_log, write_folder
 # 3. **Keep the packets coming**, at about 100 a second, from one transmitter.
 # 4. **Write down who, where and when**, for every file. You cannot hold out a person later if you
 #    do not know which files are theirs.
-# 5. **Ask first.** CSI can identify people and reveal their breathing (chapters 2 and 12). Get the
-#    consent of everyone in the room.
+# 5. **Ask first.** CSI can reveal people's breathing (chapter 2), and perhaps who they are (chapter
+#    12). Get the consent of everyone in the room.
 #
 # ## The folder
 #
@@ -98,7 +101,8 @@ show(plot_capture(read_capture(folder / "fall/person1-1.csv")), logs, "One raw c
 #
 # Here is the whole journey, from the folder to a labelled new file. The rest of the chapter takes
 # it apart. For your own captures, give `load_folder` your folder, and leave out `source`, which is
-# here only to stamp the results as simulated.
+# here only to stamp the results as simulated. `by="person"` needs the table, and three people or
+# more. With sub-folders alone, leave it out of both lines.
 
 # %%
 data = load_folder(folder, source=logs)
@@ -150,7 +154,7 @@ explore(draw_cleaning, data.source, activity=list(data.classes), capture=(0, 19)
 # %% [markdown]
 # Cleaning has a price. Gain control brightens all of a packet's subcarriers together, and on one
 # narrow link, so does much of the movement. We cannot remove one and keep the other. What is left
-# is fainter, but no longer depends on the amplifier.
+# is fainter, but no longer depends on the amplifier. We will measure that price below.
 #
 # Why *take* packets, when chapter 2 interpolated between them? Blending packets smooths their
 # noise, and by how much depends on the file's own rate. If the card slowed down whenever somebody
@@ -192,7 +196,8 @@ try_adding("walk/copy.csv", (folder / "fall/person1-1.csv").read_bytes())
 #
 # Our 80 files became 160 clips, and the two clips of one file share most of their packets. Chapter
 # 3 showed what happens if they land on opposite sides of a split. So `hold_out` never parts a
-# recording, nor a recording and its copy. With `by="person"` it goes further, and keeps whole
+# recording, nor a recording and a copy that begins as it does. (If you trimmed a copy's start, say
+# so in the table's `recording` column.) With `by="person"` it goes further, and keeps whole
 # people apart. For the same reason, a *shot* is a whole recording, with all of its clips.
 
 # %%
@@ -215,10 +220,10 @@ plot_few_shot(ax, results, classes=len(data.classes))
 show(fig, source, "Accuracy on the held-out person's clips. Bars are one deviation over the draws.")
 
 # %% [markdown]
-# This should look familiar. After so little pre-training, CAPC (here CAPC\*, for want of an uplink)
-# stays with the controls, not far above chance. **Speeds and order**, two ingredients of
-# [chapter 9](09_what_matters.ipynb)'s Tempo, need no pre-training and pull well clear. On your data
-# the ranking may differ, which is why the controls always come along.
+# This should look familiar. CAPC (here CAPC\*, for want of an uplink) stays with the controls, as
+# it did in chapter 8 after far longer training, and is not far above chance. **Speeds and order**,
+# two ingredients of [chapter 9](09_what_matters.ipynb)'s Tempo, need no pre-training and pull well
+# clear. On your data the ranking may differ, which is why the controls always come along.
 #
 # We must not pick the winner from this figure, though. It was drawn from the test person, and
 # choosing by it would use them up. `Classifier.fit` chooses among three kinds of features by
@@ -240,6 +245,46 @@ show(fig, source, "The classifier's choice of features, and its labels for the t
 #
 # Mind the size of the numbers, too. There are twenty test recordings, of one person, so each is
 # worth five points. Report the counts, and before you claim anything, hold out each person in turn.
+#
+# ## The price of cleaning
+#
+# Were the low scores our own doing? To see what removing the gain cost, we cut the first two
+# seconds of each capture by hand, with and without that step. This is a choice too, so we judge it
+# on the training people alone, holding out each in turn.
+
+# %%
+table = pd.read_csv(folder / "labels.csv")
+table = table[table["file"].isin(train.groups["file"])]
+captures = [read_capture(folder / name) for name in table["file"]]
+probe = make_pipeline(StandardScaler(), LogisticRegression(max_iter=500))
+
+
+def validate(step):
+    cut = np.stack([resample(step(np.abs(c.csi)), c.times, rate=100)[..., :200] for c in captures])
+    scaled = MinMax.fit(cut)(cut)
+    features = {
+        "speeds and order": speeds_and_order(scaled),
+        "CAPC, pooled": pooled(pretrained.encoder, scaled),
+        "untrained, pooled": pooled(untrained_like(pretrained.encoder), scaled),
+    }
+    folds = {"groups": table["person"], "cv": GroupKFold(3)}
+    return {
+        name: 100 * cross_val_score(probe, values.numpy(), table["label"], **folds).mean()
+        for name, values in features.items()
+    }
+
+
+price = pd.DataFrame({"gain removed": validate(remove_gain), "gain kept": validate(np.asarray)})
+show(price.round(), logs, "Accuracy (%) on 60 recordings. Chance is 25%.")
+
+# %% [markdown]
+# In part, they were. The untrained encoder more than doubles its score when the gain is left in.
+# CAPC gains less, but then it was pre-trained without it. Speeds and order do about as well either
+# way, and remain the best.
+#
+# So why does `load_folder` remove the gain? Our simulated amplifier only flickers a little. A real
+# one can jump, and can settle at another level on another day, which hands a classifier one more
+# way to cheat. The safer default has a cost, and this cell shows how to measure it on your data.
 #
 # ## Saving it
 #
@@ -301,6 +346,7 @@ listed = ", ".join(f"{score:.0f}%" for score in scores)
 show(f"The four people score {listed}. A batch has shape {tuple(clips.shape)}.", logs)
 
 # %% [markdown]
+# Those scores are near chance, so the cell shows only the plumbing.
 # Pass `groups`, always. Without it, scikit-learn knows nothing of which clips belong together. The
 # [reference page](reference/own_captures.md) has every option and limit.
 #
@@ -364,4 +410,5 @@ check("balanced accuracy", balanced_accuracy)
 # suffer? Look at their clips to see why.
 #
 # **5.** A project. Record three gestures, twenty times each, on two different days. Write down the
-# accuracy that you expect with `by="recording"` and with `by="session"`. Then measure both.
+# accuracy that you expect when `hold_out` has `by="recording"`, and when it has `by="session"`.
+# Then measure both. Leave `by` out of `Classifier.fit`, which has only one day to validate on.

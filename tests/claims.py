@@ -589,6 +589,12 @@ def chapter_15(v):
     assert score.drop("speeds and order").between(22, 42).all()
     assert score["speeds and order"] > 55
     assert v.model.features == "speeds and order"
+    removed, kept = v.price["gain removed"], v.price["gain kept"]
+    assert kept["untrained, pooled"] > 2 * removed["untrained, pooled"]
+    assert 0 < (kept - removed)["CAPC, pooled"] < (kept - removed)["untrained, pooled"]
+    assert kept["speeds and order"] == approx(removed["speeds and order"], abs=5)
+    assert (v.price.idxmax() == "speeds and order").all()
+    assert 20 < v.scores.mean() < 35
     if hasattr(v, "intel_model"):
         assert (v.chances.loc["walk", "walk"] > 0.7).tolist() == [True] * 3
         assert v.chances.loc["brush-teeth"].idxmax(axis=1).nunique() > 1
