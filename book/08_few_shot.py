@@ -49,10 +49,10 @@ from wisense_lite.display import (
     show_source,
 )
 from wisense_lite.display.plots import plot_csi, plot_few_shot
-from wisense_lite.display.result_plots import plot_lines, plot_paired
+from wisense_lite.display.result_plots import plot_paired, plot_seeds
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import few_shot, spectrum_features
-from wisense_lite.experiments.intervals import summarise, with_lead
+from wisense_lite.experiments.intervals import by_seed, summarise, with_lead
 from wisense_lite.experiments.measures import Bench
 from wisense_lite.experiments.protocols import in_fours, splits
 from wisense_lite.experiments.results import recorded
@@ -275,9 +275,9 @@ live(draw_table_1, "Shots", ["mean", *ours.columns], sources, caption)
 
 # %% [markdown]
 # On average, some of the paper's pattern comes back. Of the six pre-trainings, CPC is last on both
-# sides. CAPC is ahead of CAPC\*, so dual view may help a little. And every ring but one lies to the
-# *left* of its dot: letting the encoder learn makes things worse. Do not make a law of that. The
-# paper's recipe gives fine-tuning 20 epochs and the probe 100, so it may just stop too soon.
+# sides. CAPC is ahead of CAPC\*, as if dual view helped a little. And every ring but one lies to
+# the *left* of its dot: letting the encoder learn makes things worse. Do not make a law of that.
+# The paper's recipe gives fine-tuning 20 epochs and the probe 100, so it may just stop too soon.
 #
 # The headline does not come back. AutoFi has the best frozen encoder here, and Barlow Twins the
 # best fine-tuned one. Slide to 4 shots, where the paper has CAPC thirty points ahead of supervised
@@ -286,24 +286,42 @@ live(draw_table_1, "Shots", ["mean", *ours.columns], sources, caption)
 # ## The luck of the seed
 #
 # Should you now believe that AutoFi is better than CAPC? Every dot on our side comes from a single
-# pre-training. To see how much that matters, we repeated CAPC's row, and the untrained encoder's,
-# from three seeds.
+# pre-training. To see how much that matters, we repeated the frozen half of the table, with three
+# seeds and five draws of labels.
 
 # %%
-longer = recorded("capc-headline")
-row = longer.summary().reset_index()
+longer = recorded("capc-frozen")
 
-fig, ax = panels(height=2.9)
-plot_lines(ax, row, "shots")
-ax.axhline(100 / 60, color="black", linestyle=":")
-show(fig, longer.source, "Table 1's last row and the controls (95% intervals). Dotted is chance.")
+
+def draw_seeds(shots):
+    rows = longer.rows if shots == "mean" else longer.rows[longer.rows["shots"] == shots]
+    fig, ax = panels(height=3)
+    plot_seeds(ax, by_seed(rows))
+    ax.axvline(100 / 60, color="black", linestyle=":")
+    ax.set(xlim=(0, 30))
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return fig
+
+
+caption = "Frozen encoders, and the controls. Dotted is chance."
+live(draw_seeds, "Shots", ["mean", *ours.columns], longer.source, caption)
 
 # %% [markdown]
-# CAPC is above the untrained encoder at every number of shots, by two points on average. Yet the
-# margin on that lead is about four, because it runs from half a point to four between seeds, and
-# three seeds pin a mean down poorly. And raw amplitude is right beside CAPC. CAPC's best and worst
-# seeds are nearly two points apart, which is more than AutoFi's lead. So the paper's promise is
-# neither kept nor broken here.
+# The black dots have the seed that you have just seen. With seed 1, SimCLR is the best of the
+# six, and with seed 2 it is the worst. CAPC's own seeds are two points apart, which is twice
+# AutoFi's lead. And CAPC's edge over CAPC\* has gone. To see what survives, we average the seeds,
+# and put a margin on each method's lead over the untrained encoder.
+
+# %%
+averaged = summarise(with_lead(longer.rows), ["method"], ["accuracy", "lead"])
+caption = "Accuracy (%) over all shots, and the lead in points, with 95% margins."
+show(averaged.round(1), longer.source, caption)
+
+# %% [markdown]
+# CAPC leads by two points and a half, but its margin is nearly twice that: the lead runs from half
+# a point to four between seeds, and three seeds pin a mean down poorly. Of the six, only two clear
+# their margins. CAPC\* is ahead of the untrained encoder, and CPC is *behind* it. And raw amplitude
+# is about two points from the best. So the paper's promise is neither kept nor broken here.
 #
 # With sixty signs, and an average over all shots, this is not our first experiment's five points
 # measured again. But it shows a margin that was there all along, and that one seed hid.

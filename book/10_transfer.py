@@ -38,10 +38,10 @@ from wisense_lite.capc.windows import MinMax
 from wisense_lite.data.splits import draw_shots
 from wisense_lite.display import check, explore, live, panels, show, show_source
 from wisense_lite.display.plots import plot_confusion, plot_few_shot, plot_spectrogram
-from wisense_lite.display.result_plots import plot_scores
+from wisense_lite.display.result_plots import plot_scores, plot_seeds
 from wisense_lite.experiments import printed
 from wisense_lite.experiments.few_shot import few_shot, spectrum_features
-from wisense_lite.experiments.intervals import summarise
+from wisense_lite.experiments.intervals import by_seed, summarise, with_lead
 from wisense_lite.experiments.results import recorded
 from wisense_lite.experiments.tempo import speeds_and_order, tempo_features
 from wisense_lite.probe import linear_probe
@@ -260,15 +260,10 @@ show(fig, printed.capc_paper("Table 2"), caption)
 # ## All six methods
 #
 # To fill in that table ourselves, we moved all six of chapter 7's encoders to a larger set of the
-# simulated activities. Then we pre-trained all six again with another seed, and did the same.
+# simulated activities. Then we did it all twice more, from other seeds.
 
 # %%
 transfer = recorded("capc-table2")
-
-
-def by_seed(rows):
-    seeds = rows["seed"].fillna(0)  # two of the controls have no network, and so no seed
-    return rows.pivot_table("accuracy", "method", seeds, sort=False)
 
 
 def draw_table(shots):
@@ -278,14 +273,10 @@ def draw_table(shots):
     theirs = pd.DataFrame({"accuracy": means, "accuracy ±": bars})
     fig, (left, right) = panels(2, height=3.2, sharex=True, sharey=True)
     plot_scores(left, theirs.reindex(ours.index))
-    places = range(len(ours))
-    right.hlines(places, ours[0], ours[1], color="lightgrey", zorder=0)
-    right.plot(ours[0], places, "ko", label="seed 0")
-    right.plot(ours[1], places, "ko", markerfacecolor="white", label="seed 1")
+    plot_seeds(right, ours)
     right.legend(loc="lower right", frameon=True)
-    right.grid(axis="x", alpha=0.3)
     left.set(title="printed, on UT-HAR", xlim=(0, 70))
-    right.set(title="ours, simulated", xlabel="accuracy (%)")
+    right.set(title="ours, simulated")
     return fig
 
 
@@ -300,9 +291,20 @@ live(draw_table, "Shots", [10, 20, "both"], sources, caption, start=2)
 # *above* the untrained encoder. Supervised learning, which was level with CAPC, is now the best by
 # far.
 #
-# Nothing changed but the seed. So we cannot rank these methods, and neither could anyone from one
-# run of each. Pre-training may well help here, since ten of the twelve encoders beat both untrained
-# ones. The firmer point is that none comes near the pooled features of a moment ago.
+# Nothing changed but the seed, and the grey dots tell a third story, with Barlow Twins in front.
+# What is left when we average all three?
+
+# %%
+averaged = summarise(with_lead(transfer.rows), ["method"], ["accuracy", "lead"])
+caption = "Accuracy (%), and the lead over the untrained encoder in points, with 95% margins."
+show(averaged.round(1), transfer.source, caption)
+
+# %% [markdown]
+# Every pre-training is six points or more ahead of the untrained encoder, and sixteen of the
+# eighteen runs beat their own starting weights. So pre-training probably helps here. Yet only CPC's
+# lead is larger than its margin, and not because it is the largest: its three leads just happen to
+# agree. We still cannot rank these methods, and neither could anyone from one run of each. The
+# firmer point is that none comes near the pooled features of a moment ago.
 #
 # ## From the simulator to real rooms
 #

@@ -101,7 +101,9 @@ show_claims(capc.TABLE_1)
 # as zero, and is thirteen points higher without it.
 #
 # On simulated signs, all six comparisons are inconclusive: the leads are under three points either
-# way, and the margins are four to six. That is not the same as learning nothing. A verdict asks
+# way, and most of the margins are four to six. (With three seeds, the frozen encoders' margin is
+# about one, and CAPC only just escapes a verdict against it.) That is not the same as learning
+# nothing. A verdict asks
 # only whether there is a lead, and an interval also says how large it could be. Neither of the
 # abstract's leads, 30.53 and 6.5 points, fits inside ours. If CAPC is ahead on this data, it is by
 # fewer points. Mind the unit, though: with so few shots we score about 11%, and a lead over
@@ -119,8 +121,9 @@ show_claims(capc.TABLE_1)
 show_claims(capc.TABLE_2)
 
 # %% [markdown]
-# On our simulated activities, the two seeds disagree so much that the margins are enormous. With
-# only two, Student's $t$ is 12.7. On measured ones, five people are too few to tell. The paper's
+# On our simulated activities, CAPC trails both its best rival and supervised learning by five
+# points, but the three seeds disagree so much that the margins are twelve and nine. On measured
+# ones, five people are too few to tell. The paper's
 # own lead here is smaller than one standard error of its test set, as chapter 10 shows.
 #
 # ## CAPC: ablations and diagnostics

@@ -17,7 +17,7 @@ from wisense_lite.experiments import printed
 from wisense_lite.experiments.claims import capc, swinfi
 from wisense_lite.experiments.claims.kinds import Fact, Lead
 from wisense_lite.experiments.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, finding, seed_luck
-from wisense_lite.experiments.intervals import summarise, with_lead
+from wisense_lite.experiments.intervals import by_seed, summarise, with_lead
 from wisense_lite.experiments.results import is_falling, recorded
 from wisense_lite.experiments.scales import SCALES
 from wisense_lite.signal.spectra import spectrogram
@@ -199,13 +199,19 @@ def chapter_8(v):
     assert methods[ours[1] > ours[0]].tolist() == ["Barlow Twins"]
     assert [s.idxmax() for s in ours] == ["AutoFi", "Barlow Twins"]
     assert v.ours[4]["CAPC"] - v.ours[4]["supervised"] == approx(3, abs=0.5)
-    by_seed = v.longer.rows.query("method == 'CAPC'").groupby("seed")["accuracy"].mean()
-    assert ours[0]["AutoFi"] - ours[0]["CAPC"] < np.ptp(by_seed) == approx(1.85, abs=0.15)
-    mean = v.row.pivot_table("accuracy", "shots", "method")
-    assert (mean["CAPC"] > mean["untrained encoder"]).all()
-    assert (mean["CAPC"] - mean["raw amplitude"]).abs().max() < 2
+    seeds = by_seed(v.longer.rows)
+    assert seeds.loc[methods, 1].idxmax() == seeds.loc[methods, 2].idxmin() == "SimCLR"
+    assert seeds.loc[methods, 0].tolist() == approx(ours[0].tolist(), abs=0.3)
+    mean = v.averaged["accuracy"]
+    assert ours[0]["AutoFi"] - ours[0]["CAPC"] < np.ptp(seeds.loc["CAPC"]) == approx(2.1, abs=0.15)
+    assert mean["AutoFi"] - mean["CAPC"] == approx(1.05, abs=0.1)
+    assert -0.5 < mean["CAPC"] - mean["CAPC*"] < 0
+    assert mean.max() - mean["raw amplitude"] == approx(2, abs=0.15)
+    leads = v.averaged.loc[methods]
+    clear = leads["lead"][leads["lead"].abs() > leads["lead ±"]]
+    assert np.sign(clear).to_dict() == {"CPC": -1, "CAPC*": 1}
     lead = found("leads an untrained", v.longer)
-    assert (lead.value, lead.margin) == approx((2, 4), abs=0.5)
+    assert (lead.value, lead.margin) == approx((2.45, 4.6), abs=0.1)
     har, rooms = (
         summarise(with_lead(result.rows), ["split", "method", "evaluation"], ["accuracy", "lead"])
         for result in (v.har_table, v.rooms_table)
@@ -237,9 +243,8 @@ def chapter_8(v):
     assert over_raw[over_raw > 0].tolist() == approx([1], abs=0.3)
     falling = [run["method"] for run in v.rooms_table.runs if is_falling(run)]
     assert (falling, len(v.rooms_table.runs)) == (["AutoFi"] * 6, 5 * 12)
-    by_seed = v.longer.rows.pivot_table("accuracy", "seed", "method")
-    gaps = by_seed["CAPC"] - by_seed["untrained encoder"]
-    assert (gaps.min(), gaps.max()) == approx((0.5, 4), abs=0.1)
+    gaps = seeds.loc["CAPC"] - seeds.loc["untrained encoder"]
+    assert (gaps.min(), gaps.max()) == approx((0.5, 4.3), abs=0.1)
     if hasattr(v, "har_results"):
         plain, measured, learned = v.controls.values()
         in_table = har.loc[("random split", "untrained encoder", "linear"), "accuracy"]
@@ -357,7 +362,7 @@ def chapter_10(v):
     average = printed.CAPC_TABLE_2.mean(axis=1)
     assert average["CAPC"] - average.drop("CAPC").max() == approx(1.8)
     assert average["CAPC"] - average["supervised"] == approx(24.7)
-    first, second = (v.by_seed(v.transfer.rows)[seed] for seed in (0, 1))
+    first, second = (by_seed(v.transfer.rows)[seed] for seed in (0, 1))
     six = printed.CAPC_TABLE_1_SEMI_SUPERVISED.index
     assert first[["untrained encoder", "supervised"]].sub(first["CAPC"]).between(0, 1.5).all()
     assert (first[["CPC", "Barlow Twins"]] - first["CAPC"]).between(8.5, 10).all()
@@ -366,7 +371,13 @@ def chapter_10(v):
     assert second["supervised"] > second[six].max() + 9
     best_untrained = max(first["untrained encoder"], second["untrained encoder"])
     assert (pd.concat([first[six], second[six]]) > best_untrained).sum() == 10
-    assert max(first.max(), second.max()) < score["CAPC, pooled"] - 30
+    seeds = by_seed(v.transfer.rows)
+    assert seeds[2].idxmax() == "Barlow Twins"
+    assert (seeds.loc[six] > seeds.loc["untrained encoder"]).sum(axis=None) == 16
+    lead, margin = (v.averaged.loc[six, name] for name in ("lead", "lead ±"))
+    assert 6 < lead.min() < 7
+    assert six[lead > margin].tolist() == ["CPC"] != [lead.idxmax()]
+    assert seeds.max(axis=None) < score["CAPC, pooled"] - 30
     real = v.unseen_people["accuracy"]
     encoders = real[printed.CAPC_TABLE_1_SEMI_SUPERVISED.index]
     assert len(encoders) == 6
@@ -523,9 +534,12 @@ def chapter_14(v):
     supervised = printed.CAPC_TABLE_1_LINEAR.loc["supervised"]
     assert v.cost_of_zeros(supervised) == approx(13, abs=0.5)
     *between_methods, control = (c.words for c in capc.TABLE_1 if isinstance(c.test, Lead))
-    leads = [*map(found, between_methods), found(control, recorded("capc-headline"))]
+    leads = [*map(found, between_methods), found(control, recorded("capc-frozen"))]
     assert [lead.verdict for lead in leads] == [INCONCLUSIVE] * 6
     assert all(abs(lead.value) < 3 and 4 < lead.margin < 6 for lead in leads)
+    frozen = found("Frozen, CAPC leads", recorded("capc-frozen"))
+    assert frozen.verdict == INCONCLUSIVE
+    assert (frozen.value, frozen.margin) == approx((-1.1, 1.1), abs=0.05)
     on_har = [found(w, recorded("capc-table1", "esp-fi-har")) for w in (*between_methods, control)]
     assert [(f.verdict, abs(f.value) < 1) for f in on_har if f] == [(INCONCLUSIVE, True)] * 5
     assert (round(on_har[-1].value), round(on_har[-1].margin)) == (1, 7)  # as the README says
@@ -542,9 +556,10 @@ def chapter_14(v):
     theirs = printed.CAPC_TABLE_1_LINEAR.loc[["CAPC", "supervised"], 4]
     in_proportion = few["supervised"] * (theirs["CAPC"] / theirs["supervised"] - 1)
     assert abs(in_proportion - lead.value) < lead.margin
+    assert [round(found(claim.words).margin) for claim in capc.TABLE_2] == [12, 9]
     for claim in capc.TABLE_2:
         simulated = found(claim.words)
-        assert (simulated.verdict, simulated.margin > 30) == (INCONCLUSIVE, True)
+        assert (simulated.verdict, round(simulated.value)) == (INCONCLUSIVE, -5)
         assert found(claim.words, recorded("capc-table2", "two-room-har")).verdict == INCONCLUSIVE
     for claim in capc.ABLATIONS:
         if isinstance(claim.test, Lead):

@@ -53,7 +53,7 @@ def on_signfi(claim):
 
 
 def test_the_claims_cover_every_table_and_figure():
-    ours = {"capc-headline", "capc-released", "capc-contents", "capc-beyond"}
+    ours = {"capc-frozen", "capc-headline", "capc-released", "capc-contents", "capc-beyond"}
     tested = {claim.experiment for claim in CLAIMS} | {"capc-table3"}  # Figure 4's summary
     assert tested == EXPERIMENTS.keys() - ours
 

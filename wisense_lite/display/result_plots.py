@@ -35,6 +35,17 @@ def plot_scores(ax: Axes, summary: pd.DataFrame) -> None:
     ax.grid(axis="x", alpha=0.3)
 
 
+def plot_seeds(ax: Axes, scores: pd.DataFrame) -> None:
+    """A row of dots for each method, from a table with a column for each of three seeds."""
+    places = range(len(scores))
+    ax.hlines(places, scores.min(axis=1), scores.max(axis=1), color="lightgrey", zorder=0)
+    for seed, fill in enumerate(["black", "white", "darkgrey"]):
+        ax.plot(scores[seed], places, "ko", markerfacecolor=fill, label=f"seed {seed}")
+    ax.set_yticks(places, scores.index)
+    ax.set(xlabel="accuracy (%)", ylim=(len(scores) - 0.5, -0.5))
+    ax.grid(axis="x", alpha=0.3)
+
+
 def plot_paired(ax: Axes, scores: pd.DataFrame) -> None:
     """Dots for each column's method, and a grey line that joins each row's."""
     ax.plot(scores.T.to_numpy(), color="lightgrey", zorder=0)

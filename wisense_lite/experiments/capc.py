@@ -24,6 +24,13 @@ def table_1(plan: Plan) -> Trials:
     yield from plan.controls(ALL_SHOTS)
 
 
+def frozen(plan: Plan) -> Trials:
+    """Table 1's linear half. With no encoder to fine-tune, more seeds and draws cost little."""
+    for name, config in plan.methods.items():
+        yield from plan.trained(name, config, ALL_SHOTS)
+    yield from plan.controls(ALL_SHOTS)
+
+
 def headline(plan: Plan) -> Trials:
     """Table 1's last row alone, which is what a laptop can afford at the paper's scale."""
     yield from plan.trained(plan.capc, METHODS[plan.capc], ALL_SHOTS)
@@ -136,6 +143,7 @@ def beyond(plan: Plan) -> Trials:
 
 EXPERIMENTS = {
     "capc-table1": Experiment("few-shot accuracy in a new room", table_1, "table"),
+    "capc-frozen": Experiment("the linear half of Table 1", frozen, "table"),
     "capc-headline": Experiment("CAPC's own row of Table 1", headline, "table"),
     "capc-table2": Experiment("transfer from signs to activities", table_2, "transfer"),
     "capc-table3": Experiment(

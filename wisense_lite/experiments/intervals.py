@@ -45,6 +45,11 @@ def with_lead(rows: pd.DataFrame, over: str = UNTRAINED) -> pd.DataFrame:
     return rows.assign(lead=lead)
 
 
+def by_seed(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each method's accuracy with each seed. A control with no network goes under seed 0."""
+    return rows.pivot_table("accuracy", "method", rows["seed"].fillna(0), sort=False)
+
+
 def summarise(rows: pd.DataFrame, by: list[str], values: list[str]) -> pd.DataFrame:
     """The mean of each value and its margin. Every person counts alike, as every draw does."""
 

@@ -61,7 +61,7 @@ TABLE_1 = [
         Level(_FROZEN | {"method": ["CAPC"]}),
         89.82,
         Arithmetic("the mean of its row", _LINEAR.loc["CAPC"].mean()),
-        also=["capc-headline"],
+        also=["capc-frozen", "capc-headline"],
     ),
     Claim(
         "Table 1",
@@ -83,6 +83,7 @@ TABLE_1 = [
         Lead("method", "CAPC", _RIVALS, _FROZEN),
         2.6,
         _lead(_LINEAR, _RIVALS, "over SimCLR"),
+        also=["capc-frozen"],
     ),
     Claim(
         "Table 1",
@@ -107,7 +108,7 @@ TABLE_1 = [
         "capc-table1",
         8,
         Lead("method", "CAPC", [UNTRAINED], _FROZEN),
-        also=["capc-headline"],
+        also=["capc-frozen", "capc-headline"],
     ),
 ]
 
