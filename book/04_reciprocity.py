@@ -185,10 +185,11 @@ show(real, two_way, "Correlation between the two directions' amplitudes, over 29
 
 # %% [markdown]
 # Both parts agree well, and neither perfectly. The static part cannot change when we shuffle time,
-# but its agreement is gone when we reverse the band, so it is more than a shared hump. The moving
-# part agrees best for the true pairs, a little less when they are a second out
-# of step, and hardly at all at half a minute. So the two cards really are watching the same
-# changes. One link is thin evidence, and at this rate it cannot show anything as quick as a hand.
+# but its agreement is gone when we reverse the band, so it is more than a shared hump. (It even
+# turns negative, so a tilt that both cards share is not ruled out.) The moving part agrees best for
+# the true pairs, a little less when they are a second out of step, and hardly at all at half a
+# minute. So the two cards really are watching the same changes. One link is thin evidence, and at
+# this rate it cannot show anything as quick as a hand.
 #
 # ## Dual view
 #

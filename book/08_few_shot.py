@@ -308,9 +308,10 @@ live(draw_seeds, "Shots", ["mean", *ours.columns], longer.source, caption)
 
 # %% [markdown]
 # The black dots have the seed that you have just seen. With seed 1, SimCLR is the best of the
-# six, and with seed 2 it is the worst. CAPC's own seeds are two points apart, which is twice
-# AutoFi's lead. And CAPC's edge over CAPC\* has gone. To see what survives, we average the seeds,
-# and put a margin on each method's lead over the untrained encoder.
+# six, and with seed 2 it is the worst. CAPC's edge over CAPC\* has gone. AutoFi's over CAPC has
+# not: it is there with every seed, but it is only a point, and no larger than its margin. To see
+# what survives, we average the seeds, and put a margin on each method's lead over the untrained
+# encoder.
 
 # %%
 averaged = summarise(with_lead(longer.rows), ["method"], ["accuracy", "lead"])

@@ -78,9 +78,9 @@ explore(draw_rule, calculated("the rule"), lead=(-6.0, 6.0, 0.1), margin=(0.0, 6
 # - If any of a method's runs [had not levelled off](reference/experiments.md#scales), its
 #   comparisons are inconclusive, whichever way they point. The card then says *still learning*.
 # - Most of our CAPC results have one seed, so their draws cannot show how much a seed matters. We
-#   measure that on chapter 8's three seeds, and widen their margins by it. On another task, a
-#   seed may matter more, as it does in chapter 10. SwinFi's runs also have
-#   one seed, and their margins cover the test set alone.
+#   measure that on chapter 8's three seeds of CAPC and of the untrained encoder, and widen their
+#   margins by it. On another task, a seed may matter more, as it does in chapter 10. SwinFi's runs
+#   also have one seed, and their margins cover the test set alone.
 # - On measured data we use the strictest split, unseen people. There is no uplink there, so
 #   CAPC\* stands in for CAPC.
 # - A bare score, such as 89.82%, belongs to its dataset. We show ours for interest, and give no
@@ -178,9 +178,10 @@ show_claims(swinfi.CLAIMS)
 # Near γ = 64, the paper's thin patches rebuild five decibels better than its square ones. We find
 # four on simulated walks, which chapter 12 traces mostly to gain flicker, and about one at most on
 # ESP-Fi HAR and Fition. On Wi-PER81 they lose by a hundredth of a decibel. The two ESP32 races
-# favour the squares, which send half as many numbers again on so narrow a band. A firm verdict says
-# only that a gap is wider than its margin, and not that it matters. Nor need it be much wider: on
-# simulated walks, the thin patches' lead in accuracy clears its margin by under a tenth of a point.
+# are tilted towards the squares, which send half as many numbers again on so narrow a band. A firm
+# verdict says only that a gap is wider than its margin, and not that it matters. Nor need it be
+# much wider: on simulated walks, the thin patches' lead in accuracy clears its margin by under a
+# tenth of a point.
 #
 # The four comparisons with the paper's rivals show why the rule asks whether a run has finished.
 # On ESP-Fi HAR, SwinFi's leads in decibels are many times their margins, and still get no verdict,

@@ -284,7 +284,7 @@ show(price.round(), logs, "Accuracy (%) on 60 recordings. Chance is 25%.")
 #
 # So why does `load_folder` remove the gain? Our simulated amplifier only flickers a little. A real
 # one can jump, and can settle at another level on another day, which hands a classifier one more
-# way to cheat. The safer default has a cost, and this cell shows how to measure it on your data.
+# way to cheat. The safer default has a cost, and you should know what you are paying.
 #
 # ## Saving it
 #

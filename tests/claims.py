@@ -98,7 +98,7 @@ def chapter_4(v):
     assert v.correlations.loc["all"].min() > 0.7
     assert v.real["moving part"].is_monotonic_decreasing
     assert v.real.loc["30 packets apart", "moving part"] < 0.3 < 0.9 < v.real.iloc[0].min() < 0.98
-    assert v.real.loc["subcarriers reversed"].max() < 0.05
+    assert v.real.loc["subcarriers reversed"].tolist() == approx([-0.37, 0], abs=0.05)
     assert v.sizes["moving part"] < min(v.sizes["added noise"], v.sizes["static part"])
     assert (v.table.drop("CAPC").idxmin(axis=1) == "dual view").all()
     assert v.table.mean().idxmax() == "noise"
@@ -204,6 +204,7 @@ def chapter_8(v):
     assert seeds.loc[methods, 0].tolist() == approx(ours[0].tolist(), abs=0.3)
     mean = v.averaged["accuracy"]
     assert ours[0]["AutoFi"] - ours[0]["CAPC"] < np.ptp(seeds.loc["CAPC"]) == approx(2.1, abs=0.15)
+    assert (seeds.loc["AutoFi"] > seeds.loc["CAPC"]).all()
     assert mean["AutoFi"] - mean["CAPC"] == approx(1.05, abs=0.1)
     assert -0.5 < mean["CAPC"] - mean["CAPC*"] < 0
     assert mean.max() - mean["raw amplitude"] == approx(2, abs=0.15)

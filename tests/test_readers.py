@@ -1,6 +1,7 @@
 """The readers, on files whose contents we know. csiread vouches for how those were written."""
 
 import struct
+import tarfile
 
 import numpy as np
 import pytest
@@ -354,3 +355,18 @@ def test_pcaps_are_joined_only_if_their_clocks_count_alike(read):
     assert read(pcap(first) + pcap(second)).csi.shape[-1] >= 7
     with pytest.raises(WisenseError, match="mergecap"):
         read(pcap(first) + pcap(second, nanoseconds=True))
+
+
+def test_stray_opening_bytes_are_not_believed_as_a_length(read):
+    content = example("intel")
+    to_the_sixth = (5 * len(content) // 12 + 8).to_bytes(2)
+    capture = read(to_the_sixth + b"leftover" + content)
+    assert (capture.csi.shape[-1], capture.dropped) == (12, 1)
+
+
+def test_a_tar_of_captures_is_not_read_as_one(path, tmp_path):
+    (inside := tmp_path / "walk.dat").write_bytes(example("intel"))
+    with tarfile.open(path, "w") as archive:
+        archive.add(inside, inside.name)
+    with pytest.raises(WisenseError, match="Unpack it"):
+        read_capture(path)

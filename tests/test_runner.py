@@ -183,6 +183,9 @@ def test_a_lone_worker_does_every_job_and_keeps_no_snapshot(empty_cache):
         cluster.wait_for_workers(1)
         with workers(1, cluster.scheduler_address) as as_finished:
             done = dict(as_finished((key, partial(leave_a_snapshot, key)) for key in "abc"))
+        deadline = time.monotonic() + 30  # the last snapshot goes after its result has come back
+        while any((empty_cache / "runs").iterdir()) and time.monotonic() < deadline:
+            time.sleep(0.05)
     assert list(done) == ["a", "b", "c"]
     assert os.getpid() not in done.values()
     assert list((empty_cache / "runs").iterdir()) == []

@@ -47,7 +47,7 @@ def _here(jobs: int, work: Work) -> Finished:
 
 def _on_cluster(client: Any, work: Work) -> Finished:
     """Not through joblib, which would ignore a cluster of one worker and do the jobs here."""
-    from distributed import as_completed
+    from distributed import as_completed, fire_and_forget
 
     running = as_completed()
 
@@ -62,7 +62,8 @@ def _on_cluster(client: Any, work: Work) -> Finished:
     for future in running:
         key, result = future.result()
         yield key, result
-        client.run(forget_snapshot, key)
+        holder = {"workers": client.who_has([future])[future.key], "allow_other_workers": True}
+        fire_and_forget(client.submit(forget_snapshot, key, pure=False, **holder))
         fill()
 
 

@@ -81,6 +81,8 @@ def read_opened(
 def _recognise(content: bytes) -> str:
     if not content:
         raise WisenseError("the file is empty. Record or copy it again")
+    if content[257:262] == b"ustar":  # or its files would be read as one capture
+        raise WisenseError("it is a tar archive. Unpack it")
     for start, cause in _NOT_CAPTURES.items():
         if content[:256].lstrip().lower().startswith(start):
             raise WisenseError(cause)

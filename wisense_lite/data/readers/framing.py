@@ -24,9 +24,10 @@ def find_records(content: bytes, position: int, framing: Framing) -> tuple[np.nd
     _, uncounted, smallest, _, mark_at = framing
     read_length, mark = struct.Struct(framing.length).unpack_from, re.compile(framing.mark, re.S)
     starts, holes, size = [], [], len(content)
+    at_mark = bool(mark.match(content, position + mark_at))  # a file may begin within a record
     while position + smallest <= size:
         end = position + uncounted + read_length(content, position)[0]
-        if mark.match(content, end + mark_at):
+        if at_mark and mark.match(content, end + mark_at):
             starts.append(position)
             position = end
             continue
@@ -44,7 +45,7 @@ def find_records(content: bytes, position: int, framing: Framing) -> tuple[np.nd
         starts += run
         if end < stop:
             holes.append(stop - end)
-        position = stop
+        position, at_mark = stop, True
     usual = np.median(np.diff(starts)) if holes and len(starts) > 1 else np.inf
     lost = sum(max(round(hole / usual), 1) for hole in holes) + (position < size)
     return np.array(starts, dtype=np.int64), lost
