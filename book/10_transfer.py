@@ -310,8 +310,8 @@ show(averaged.round(1), transfer.source, caption)
 #
 # Simulated recordings are free, so it would be a fine thing if pre-training on them helped with
 # real ones. Chapter 8's `two-room-har` has the same links and subcarriers as our signs, so the six
-# encoders fit it unchanged. We test on each of its five people in turn, with labels from the other
-# four, and average over its two rooms and over 10 and 20 shots.
+# encoders fit it unchanged. We use all three seeds, and test on each of its five people in turn,
+# with labels from the other four, and average over its two rooms and over 10 and 20 shots.
 
 # %%
 real = recorded("capc-table2", "two-room-har")
@@ -324,10 +324,11 @@ show(fig, real.source, "Measured activities, with 95% intervals. Dotted is chanc
 
 # %% [markdown]
 # Every encoder scores about five times chance, which would pass for successful transfer if it stood
-# alone. But all six are *below* the untrained encoder, by three to seven points, and raw amplitude
-# does as well as anything. Do not conclude that pre-training hurts: this is seed 0 again, and we
-# have just seen a seed move a gap by more than that. What we can say is that
-# nothing here suggests a gain from our simulated pre-training.
+# alone. But all six are *below* the untrained encoder, by one to seven points, and raw amplitude
+# does as well as anything. This time the three seeds mostly agree: sixteen of the eighteen runs
+# score less than their own starting weights. The bars are wide because people differ, so compare in
+# pairs. Then Barlow Twins is clearly behind the untrained encoder, and CAPC and CPC only just. What
+# seemed to help on simulated activities is of no help on real ones, and may do harm.
 #
 # ## Take-aways
 #

@@ -123,8 +123,10 @@ show_claims(capc.TABLE_2)
 # %% [markdown]
 # On our simulated activities, CAPC trails both its best rival and supervised learning by five
 # points, but the three seeds disagree so much that the margins are twelve and nine. On measured
-# ones, five people are too few to tell. The paper's
-# own lead here is smaller than one standard error of its test set, as chapter 10 shows.
+# ones, CAPC trails AutoFi by two points and a half, which gets a firm verdict. Treat it gently. It
+# clears its margin by a fifth of a point, and we picked the strongest of four rivals *after* seeing
+# the scores, which leans against the claim. The paper's own lead here is smaller than one standard
+# error of its test set, as chapter 10 shows.
 #
 # ## CAPC: ablations and diagnostics
 

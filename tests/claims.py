@@ -382,8 +382,16 @@ def chapter_10(v):
     real = v.unseen_people["accuracy"]
     encoders = real[printed.CAPC_TABLE_1_SEMI_SUPERVISED.index]
     assert len(encoders) == 6
-    assert (encoders / (100 / 11)).between(4.5, 5.5).all()
-    assert (real["untrained encoder"] - encoders).between(2.5, 7.5).all()
+    assert (encoders / (100 / 11)).round(1).between(4.8, 5.5).all()
+    behind = real["untrained encoder"] - encoders
+    assert (behind.min(), behind.max()) == approx((1, 7), abs=0.2)
+    held_out = with_lead(v.real.rows).dropna(subset="person")
+    real_seeds = by_seed(held_out)
+    assert (real_seeds.loc[six] < real_seeds.loc["untrained encoder"]).sum(axis=None) == 16
+    paired = summarise(held_out, ["method"], ["lead"]).loc[six]
+    beyond = -paired["lead"] - paired["lead ±"]
+    assert beyond.index[beyond > 0].tolist() == ["CPC", "Barlow Twins", "CAPC"]
+    assert beyond[["CPC", "CAPC"]].max() < 0.3 < 3 < beyond["Barlow Twins"]
     assert real.max() - real["raw amplitude"] < 1
     assert v.errors.loc["CAPC"].mean() == approx(2.2, abs=0.05)
 
@@ -561,7 +569,11 @@ def chapter_14(v):
     for claim in capc.TABLE_2:
         simulated = found(claim.words)
         assert (simulated.verdict, round(simulated.value)) == (INCONCLUSIVE, -5)
-        assert found(claim.words, recorded("capc-table2", "two-room-har")).verdict == INCONCLUSIVE
+    rooms = [found(c.words, recorded("capc-table2", "two-room-har")) for c in capc.TABLE_2]
+    assert [f.verdict for f in rooms] == [FAILS, INCONCLUSIVE]
+    assert (rooms[0].value, rooms[0].margin) == approx((-2.5, 2.3), abs=0.05)
+    people = rooms[0].result.rows.dropna(subset="person")
+    assert people.groupby("method")["accuracy"].mean()[capc._RIVALS].idxmax() == "AutoFi"
     for claim in capc.ABLATIONS:
         if isinstance(claim.test, Lead):
             assert found(claim.words).verdict == INCONCLUSIVE
