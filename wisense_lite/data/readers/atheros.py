@@ -5,7 +5,7 @@ that wrote it. Each CSI value is two signed 10-bit numbers, imaginary part first
 """
 
 import re
-from itertools import product
+from itertools import chain
 
 import numpy as np
 
@@ -75,7 +75,8 @@ def parse(content: bytes, transmitter: str | None) -> records.Packets:
 def _opening(content: bytes) -> tuple[records.ByteOrder, int] | None:
     """The byte order, and where the first whole record starts. Some versions add a marker byte."""
     marked = (mark.start() - _MARK_AT for mark in re.finditer(_MARK, content[: 2**16]))
-    for position, order in product([0, 1, *marked], _ORDERS):
+    # Lazily, since most files start at once and need no search.
+    for position, order in ((p, o) for p in chain([0, 1], marked) for o in _ORDERS):
         if 0 <= position <= len(content) - _HEADER.itemsize:
             header = np.frombuffer(content, _HEADER.newbyteorder(order), 1, position)
             if _adds_up(header)[0] and header["receivers"][0] <= 4 and header["streams"][0] <= 4:
