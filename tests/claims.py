@@ -202,6 +202,8 @@ def chapter_8(v):
     seeds = by_seed(v.longer.rows)
     assert seeds.loc[methods, 1].idxmax() == seeds.loc[methods, 2].idxmin() == "SimCLR"
     assert seeds.loc[methods, 0].tolist() == approx(ours[0].tolist(), abs=0.3)
+    by_shots = means(v.longer.rows)
+    assert (by_shots.loc["CAPC"] > by_shots.loc["untrained encoder"]).all()
     mean = v.averaged["accuracy"]
     assert ours[0]["AutoFi"] - ours[0]["CAPC"] < np.ptp(seeds.loc["CAPC"]) == approx(2.1, abs=0.15)
     assert (seeds.loc["AutoFi"] > seeds.loc["CAPC"]).all()
@@ -382,7 +384,7 @@ def chapter_10(v):
     real = v.unseen_people["accuracy"]
     encoders = real[printed.CAPC_TABLE_1_SEMI_SUPERVISED.index]
     assert len(encoders) == 6
-    assert (encoders / (100 / 11)).round(1).between(4.8, 5.5).all()
+    assert (encoders / (100 / 11)).between(4.8, 5.5).all()
     behind = real["untrained encoder"] - encoders
     assert (behind.min(), behind.max()) == approx((1, 7), abs=0.2)
     held_out = with_lead(v.real.rows).dropna(subset="person")
