@@ -52,7 +52,7 @@ from wisense_lite.training import optimise, seeded
 #
 # CAPC asks two things of its encoder: *predict* the coming windows, and be *consistent* between two
 # views. Each rival asks only one. So all six methods fit in one table, which is also how the
-# package defines them. Most have the pair of augmentations that the paper found best for them.
+# package defines them. Most have the augmentations that the paper found best for them.
 # CAPC\* has the second best, and CPC has none.
 
 # %%

@@ -328,7 +328,7 @@ show(fig, real.source, "Measured activities, with 95% intervals. Dotted is chanc
 # does as well as anything. This time the three seeds mostly agree: sixteen of the eighteen runs
 # score less than their own starting weights. The bars are wide because people differ, so compare in
 # pairs. Then Barlow Twins is clearly behind the untrained encoder, and CAPC and CPC only just. What
-# seemed to help on simulated activities is of no help on real ones, and may do harm.
+# seemed to help on simulated activities is of no help on these real ones, and may do harm.
 #
 # ## Take-aways
 #

@@ -279,8 +279,8 @@ show(price.round(), logs, "Accuracy (%) on 60 recordings. Chance is 25%.")
 
 # %% [markdown]
 # In part, they were. The untrained encoder more than doubles its score when the gain is left in.
-# CAPC gains less, but then it was pre-trained without it. Speeds and order do about as well either
-# way, and remain the best.
+# CAPC gains less, but then it was pre-trained with the gain removed. Speeds and order do about as
+# well either way, and remain the best.
 #
 # So why does `load_folder` remove the gain? Our simulated amplifier only flickers a little. A real
 # one can jump, and can settle at another level on another day, which hands a classifier one more
